@@ -1,0 +1,51 @@
+/* Checked allocation for arrays whose size depends on the input, and scope-bound cleanup. */
+#ifndef EMO_BASE_MEMORY_H
+#define EMO_BASE_MEMORY_H
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+/* A zeroed array, released with free(). NULL only when memory is short, even for a count of 0. */
+static inline void *array_new(size_t count, size_t size) {
+    return calloc(count ? count : 1, size);
+}
+
+/* Points `pointer` at `count` zeroed elements, or returns EMO_NO_MEMORY from the caller. */
+#define TRY_ALLOC(pointer, count, error)                                                           \
+    do {                                                                                           \
+        (pointer) = array_new((count), sizeof *(pointer));                                         \
+        if (!(pointer))                                                                            \
+            return FAIL((error), EMO_NO_MEMORY, "not enough memory for %zu items of %zu bytes",    \
+                        (size_t)(count), sizeof *(pointer));                                       \
+    } while (0)
+
+static inline void free_variable(void *variable) {
+    free(*(void **)variable);
+}
+
+/* `AUTO_FREE float *values = NULL;` is freed when it goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(free_variable)))
+
+/* After DEFINE_AUTO(thing), `AUTO(thing) t = NULL;` calls thing_free(t) at the end of its scope. */
+#define DEFINE_AUTO(type)                                                                          \
+    static inline void type##_free_variable(struct type **variable) {                              \
+        type##_free(*variable);                                                                    \
+    }
+#define AUTO(type) __attribute__((cleanup(type##_free_variable))) struct type *
+
+/* Moves a pointer out of an automatic variable: `*out = TAKE(values);`. */
+#define TAKE(variable)                                                                             \
+    __extension__({                                                                                \
+        __typeof__(variable) taken = (variable);                                                   \
+        (variable) = NULL;                                                                         \
+        taken;                                                                                     \
+    })
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline size_t round_up(size_t value, size_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+#endif
