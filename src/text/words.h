@@ -1,0 +1,47 @@
+/* Words as a reader sees them, for topic words and masking. Models use tokenizer.h instead. */
+#ifndef EMO_TEXT_WORDS_H
+#define EMO_TEXT_WORDS_H
+
+#include <glib.h>
+
+#include "base/memory.h"
+
+/* A word is a run of letters, marks and digits, which an apostrophe between letters does not end;
+ * a closing "'s" is no part of it. Chinese and Japanese are written without spaces: there each
+ * pair of neighbouring Han characters is a word, as is a lone one, and a run of one kana script.
+ *
+ *     word_scan scan = {.text = text};
+ *     while (word_next(&scan, word))
+ *         use(word->str);
+ */
+typedef struct word_scan {
+    const char *text; /* UTF-8 */
+    size_t start;     /* the word just found is text[start] up to text[end] */
+    size_t end;
+    size_t next; /* where the search goes on */
+} word_scan;
+
+/* Finds the next word and puts it in `word`, lower-cased, composed (NFC) and with plain
+ * apostrophes. False at the end of the text. */
+bool word_next(word_scan *scan, GString *word);
+
+/* False for a number, and for a single letter of an alphabet. */
+bool word_is_substantial(const char *word);
+
+/* A set of words in the form that word_next gives. Threads may share one for reading. */
+typedef struct word_set word_set;
+
+word_set *word_set_new(void);
+void word_set_free(word_set *set);
+DEFINE_AUTO(word_set)
+
+/* Adds every word of `text`. */
+void word_set_add(word_set *set, const char *text);
+bool word_set_has(const word_set *set, const char *word);
+
+/* Our English lists; or, unless `path` is NULL, the words of that UTF-8 file, where a line that
+ * starts with # is a comment. Emotion words name feelings: "angry", "feared", "happiness". */
+emo_status stop_words_load(const char *path, word_set **words, emo_error *error);
+emo_status emotion_words_load(const char *path, word_set **words, emo_error *error);
+
+#endif
