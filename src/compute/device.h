@@ -1,0 +1,14 @@
+/* Choosing a device and a precision by the names that users give them. */
+#ifndef EMO_COMPUTE_DEVICE_H
+#define EMO_COMPUTE_DEVICE_H
+
+#include "compute/compute.h"
+
+/* `name` is "auto" (or NULL), "cpu", "cuda" or "cuda:N". */
+emo_status device_open(const char *name, device **out, emo_error *error);
+
+/* `name` is "fp32", "bf16", "int8" or "auto" (or NULL), which is bf16 where the device has it. */
+emo_status device_precision(const device *place, const char *name, precision *out,
+                            emo_error *error);
+
+#endif
