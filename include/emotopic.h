@@ -31,6 +31,9 @@ typedef struct emo_error {
  * false stops the job with EMO_INTERRUPTED. */
 typedef bool (*emo_progress_fn)(void *user, const char *stage, double done, double total);
 
+/* Given `size` bytes of whole JSON lines by a command that streams. Returning false stops it. */
+typedef bool (*emo_records_fn)(void *user, const char *lines, size_t size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,19 @@
+/* What the user says about a data file. Every field may be NULL: the reader then chooses. */
+#ifndef EMO_CORPUS_OPTIONS_H
+#define EMO_CORPUS_OPTIONS_H
+
+/* A column is given by its name or by its number from 1; several are joined by commas. */
+typedef struct data_options {
+    const char *text;
+    const char *label;      /* one column, or several */
+    const char *label_type; /* "single", "multi" or "rating" */
+    const char *appraisal;  /* several columns */
+    const char *topic;
+    const char *group;
+    const char *encoding;
+    const char *format; /* "csv", "tsv", "jsonl" or "lines" */
+    const char *header; /* "yes" or "no" */
+    const char *corpus; /* the name of a known layout */
+} data_options;
+
+#endif

@@ -1,0 +1,33 @@
+/* All that a user can set, parsed and checked. Each field has one row in api/options.c, which holds
+ * its default and its help. Fields are `const char *` (NULL when unset), int, double or bool. */
+#ifndef EMO_STUDY_SETTINGS_H
+#define EMO_STUDY_SETTINGS_H
+
+#include <stdbool.h>
+
+#include "corpus/options.h"
+
+typedef struct settings {
+    /* Every command */
+    int seed;
+    int threads; /* at least 1, and already OpenMP's default when a study starts */
+
+    /* Files */
+    const char *data;   /* DATA */
+    const char *model;  /* MODEL */
+    const char *output; /* -o */
+    data_options reading;
+
+    /* Encoders */
+    const char *encoder;
+    const char *precision;
+    const char *device;
+
+    /* Topics */
+
+    /* Audits */
+
+    /* Training */
+} settings;
+
+#endif
