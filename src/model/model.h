@@ -1,0 +1,64 @@
+/* A model's parameters on a device. */
+#ifndef EMO_MODEL_MODEL_H
+#define EMO_MODEL_MODEL_H
+
+#include "base/tokens.h"
+#include "model/tensors.h"
+
+/* What a model reads: `tokens` if it has an encoder, else `features`, [inputs, config.features].
+ * No text may be longer than encoder_max_length. */
+typedef struct model_inputs {
+    const token_list *tokens;
+    const float *features;
+} model_inputs;
+
+typedef struct model_setup {
+    model_config config;
+    precision precision;         /* of the encoder */
+    const weight_source *source; /* NULL: all weights are drawn at random */
+    uint64_t seed;               /* for the weights that are drawn */
+    bool trainable;
+    /* For a trainable encoder: all texts that it will ever read, in training or after. Only their
+     * tokens' embeddings go to the device. The others never get a gradient, so AdamW would only
+     * decay them, and model_export does that in closed form. */
+    const token_list *texts;
+} model_setup;
+
+/* Indices into a model's params; NO_PARAM where there is none. */
+typedef struct module {
+    int weight, bias;
+} module;
+
+/* Read-only outside src/model and src/train. */
+typedef struct model {
+    model_config config;
+    stream *stream; /* borrowed; must outlive the model */
+    dtype type;     /* of the encoder's activations */
+    params *params;
+    param_spec *specs;
+    int param_count;
+    module *modules;          /* see model_module */
+    bool output_is_new;       /* the source had no output layer */
+    const float *all_words;   /* the source's word table */
+    int32_t *word_rows;       /* by token id, -1 if absent; NULL when all words are on the device */
+    double absent_word_decay; /* what weight decay has made of the absent words */
+    float *drawn_tables[MODULE_SEGMENTS + 1];
+} model;
+
+emo_status model_new(stream *queue, const model_setup *setup, model **out, emo_error *error);
+void model_free(model *network);
+DEFINE_AUTO(model)
+
+/* Query, key and value are one module on the device, under MODULE_QUERY. */
+static inline module model_module(const model *network, module_role role, int layer) {
+    return network->modules[layer * MODULE_ROLES + role];
+}
+
+/* Writes out one slot of a trainable model. */
+emo_status model_export(const model *network, param_slot slot, const weight_sink *sink,
+                        emo_error *error);
+
+/* Roughly the device memory that training takes, with `rows` tokens in the largest batch. */
+size_t model_training_bytes(const model_config *config, int rows);
+
+#endif
