@@ -24,6 +24,11 @@ typedef struct settings {
     const char *device;
 
     /* Topics */
+    int topics;                /* --topics N, default 0 (chosen): the number of topics to find */
+    int min_topic_size;        /* --min-topic-size N, default 0 (chosen): in distinct texts */
+    bool assign_outliers;      /* --assign-outliers: give each outlier the nearest topic */
+    const char *stop_words;    /* --stop-words FILE: words that never describe a topic */
+    const char *emotion_words; /* --emotion-words FILE: words that name feelings */
 
     /* Audits */
 
