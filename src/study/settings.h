@@ -22,6 +22,7 @@ typedef struct settings {
     const char *encoder;
     const char *precision;
     const char *device;
+    bool no_cache; /* --no-cache: neither read nor write the cache of embeddings */
 
     /* Topics */
     int topics;                /* --topics N, default 0 (chosen): the number of topics to find */
