@@ -1,0 +1,391 @@
+#include "text/tokenizer_files.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "text/json_scan.h"
+
+static bool has_file(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* Makes `name` the file that messages speak of, and reads it. */
+static emo_status read_text(tokenizer_files *files, const char *folder, const char *name,
+                            char **contents, emo_error *error) {
+    g_free(files->path);
+    files->path = g_build_filename(folder, name, NULL);
+    GStatBuf status;
+    if (g_stat(files->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return FAIL(error, EMO_BAD_INPUT, "there is no such file");
+    if (status.st_size > TOKENIZER_MAX_BYTES)
+        return FAIL(error, EMO_BAD_INPUT, "it is over the limit of %d MB",
+                    TOKENIZER_MAX_BYTES >> 20);
+    g_autoptr(GError) failure = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(files->path, contents, &length, &failure))
+        return FAIL(error, EMO_BAD_INPUT, "%s", failure->message);
+    if (!g_utf8_validate_len(*contents, length, NULL))
+        return FAIL(error, EMO_BAD_INPUT, "it is not UTF-8 text");
+    return EMO_OK;
+}
+
+static emo_status parse_object(const char *text, json_t **object, emo_error *error) {
+    json_error_t failure;
+    *object = json_loads(text, JSON_DECODE_INT_AS_REAL, &failure);
+    if (!json_is_object(*object))
+        return FAIL(error, EMO_BAD_INPUT, "it is not a valid JSON object (%s)",
+                    *object ? "an array" : failure.text);
+    return EMO_OK;
+}
+
+/* Adds the members of an optional JSON file to `settings`. */
+static emo_status read_settings(tokenizer_files *files, const char *folder, const char *name,
+                                json_t *settings, emo_error *error) {
+    if (!has_file(folder, name))
+        return EMO_OK;
+    g_autofree char *contents = NULL;
+    json_auto_t *object = NULL;
+    TRY(read_text(files, folder, name, &contents, error));
+    TRY(parse_object(contents, &object, error));
+    json_object_update(settings, object);
+    return EMO_OK;
+}
+
+static emo_status scan_outcome(const json_scan *scan, const char *contents, emo_error *error) {
+    if (scan->failed)
+        return FAIL(error, EMO_BAD_INPUT, "its JSON %s at byte %td",
+                    *scan->at ? "is malformed" : "ends too early", scan->at - contents);
+    return EMO_OK;
+}
+
+static emo_status add_piece(tokenizer_files *files, span piece, double id, emo_error *error) {
+    if (id < 0 || id >= TOKENIZER_MAX_ID || id != (int32_t)id)
+        return FAIL(error, EMO_BAD_INPUT, "a token's id is not a whole number from 0 to %d",
+                    TOKENIZER_MAX_ID - 1);
+    if (span_length(piece) > TOKEN_MAX_BYTES)
+        return FAIL(error, EMO_BAD_INPUT, "token %d is over the limit of %d bytes", (int32_t)id,
+                    TOKEN_MAX_BYTES);
+    vocabulary_add(files->pieces, piece, (int32_t)id);
+    files->id_count = MAX(files->id_count, (size_t)id + 1);
+    return EMO_OK;
+}
+
+/* {"piece": id, ...} */
+static emo_status scan_ids(tokenizer_files *files, json_scan *scan, emo_error *error) {
+    g_autoptr(GString) piece = g_string_new(NULL);
+    for (bool more = scan_open(scan, '{'); more; more = scan_more(scan, '}')) {
+        scan_key(scan, piece);
+        const double id = scan_number(scan);
+        TRY(add_piece(files, span_of(piece), id, error));
+    }
+    return EMO_OK;
+}
+
+/* [["piece", score], ...] */
+static emo_status scan_scores(tokenizer_files *files, json_scan *scan, emo_error *error) {
+    g_autoptr(GString) piece = g_string_new(NULL);
+    for (bool more = scan_open(scan, '['); more; more = scan_more(scan, ']')) {
+        scan_expect(scan, '[');
+        scan_string(scan, g_string_truncate(piece, 0));
+        scan_expect(scan, ',');
+        const double score = scan_number(scan);
+        scan_expect(scan, ']');
+        TRY(add_piece(files, span_of(piece), files->scores->len, error));
+        g_array_append_val(files->scores, score);
+    }
+    return EMO_OK;
+}
+
+/* `joined` is the merged piece, and the left one has its first `split` bytes. */
+static emo_status add_merge(tokenizer_files *files, const GString *joined, size_t split,
+                            emo_error *error) {
+    const span all = span_of(joined);
+    const merge_rule rule = {vocabulary_find(files->pieces, (span){all.start, all.start + split}),
+                             vocabulary_find(files->pieces, (span){all.start + split, all.end}),
+                             vocabulary_find(files->pieces, all)};
+    if (rule.left == NO_TOKEN || rule.right == NO_TOKEN || rule.merged == NO_TOKEN)
+        return FAIL(error, EMO_BAD_INPUT, "merge %u is not of two tokens in the vocabulary",
+                    files->merges->len + 1);
+    g_array_append_val(files->merges, rule);
+    return EMO_OK;
+}
+
+/* "left right" */
+static emo_status add_spaced_merge(tokenizer_files *files, GString *text, emo_error *error) {
+    const size_t split = strcspn(text->str, " ");
+    return add_merge(files, g_string_erase(text, (gssize)split, split < text->len), split, error);
+}
+
+/* ["left right", ...] or [["left", "right"], ...] */
+static emo_status scan_merges(tokenizer_files *files, json_scan *scan, emo_error *error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (bool more = scan_open(scan, '['); more; more = scan_more(scan, ']')) {
+        const bool paired = scan_peek(scan) == '[' && scan_open(scan, '[');
+        scan_string(scan, g_string_truncate(text, 0));
+        const size_t split = text->len;
+        if (paired) {
+            scan_expect(scan, ',');
+            scan_string(scan, text);
+            scan_expect(scan, ']');
+        }
+        if (!scan->failed)
+            TRY(paired ? add_merge(files, text, split, error)
+                       : add_spaced_merge(files, text, error));
+    }
+    return EMO_OK;
+}
+
+/* tokenizer.json, parted into its two long lists and the rest. */
+typedef struct parted_json {
+    GString *rest;
+    const char *copied; /* `rest` has all that comes before this */
+    json_scan vocab;
+    json_scan merges;
+} parted_json;
+
+static void part_model(json_scan *scan, parted_json *parts) {
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (bool more = scan_open(scan, '{'); more; more = scan_more(scan, '}')) {
+        scan_key(scan, key);
+        const span value = scan_skip(scan);
+        const bool is_vocab = g_str_equal(key->str, "vocab");
+        if (!is_vocab && !g_str_equal(key->str, "merges"))
+            continue;
+        (is_vocab ? &parts->vocab : &parts->merges)->at = value.start;
+        span_append(parts->rest, (span){parts->copied, value.start});
+        g_string_append(parts->rest, "null");
+        parts->copied = value.end;
+    }
+}
+
+static emo_status part_json(const char *contents, parted_json *parts, emo_error *error) {
+    g_autoptr(GString) key = g_string_new(NULL);
+    json_scan scan = {.at = contents};
+    for (bool more = scan_open(&scan, '{'); more; more = scan_more(&scan, '}')) {
+        scan_key(&scan, key);
+        if (g_str_equal(key->str, "model"))
+            part_model(&scan, parts);
+        else
+            scan_skip(&scan);
+    }
+    TRY(scan_outcome(&scan, contents, error));
+    g_string_append(parts->rest, parts->copied);
+    return parts->vocab.at ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it has no model.vocab");
+}
+
+static emo_status read_tokenizer_json(tokenizer_files *files, const char *folder,
+                                      emo_error *error) {
+    g_autofree char *contents = NULL;
+    TRY(read_text(files, folder, "tokenizer.json", &contents, error));
+    g_autoptr(GString) rest = g_string_new(NULL);
+    parted_json parts = {.rest = rest, .copied = contents};
+    TRY(part_json(contents, &parts, error));
+    TRY(parse_object(rest->str, &files->steps, error));
+
+    const bool scored = scan_peek(&parts.vocab) == '[';
+    TRY((scored ? scan_scores : scan_ids)(files, &parts.vocab, error));
+    TRY(scan_outcome(&parts.vocab, contents, error));
+
+    /* Older files leave the model's type to be seen from its members. */
+    json_t *model = json_object_get(files->steps, "model");
+    if (!json_object_get(model, "type"))
+        json_object_set_new(model, "type",
+                            json_string(scored            ? "Unigram"
+                                        : parts.merges.at ? "BPE"
+                                                          : "WordPiece"));
+    if (!parts.merges.at || *step_string(model, "continuing_subword_prefix", ""))
+        return EMO_OK; /* merges with a prefix are refused later, by name */
+    TRY(scan_merges(files, &parts.merges, error));
+    return scan_outcome(&parts.merges, contents, error);
+}
+
+/* Takes a line off the front of `text`, and returns it without trailing white space. */
+static span take_line(const char **text) {
+    const span line = {*text, strchrnul(*text, '\n')};
+    *text = *line.end ? line.end + 1 : line.end;
+    return span_trim(line, false, true);
+}
+
+static emo_status read_vocab_txt(tokenizer_files *files, const char *folder, emo_error *error) {
+    g_autofree char *contents = NULL;
+    TRY(read_text(files, folder, "vocab.txt", &contents, error));
+    for (const char *at = contents; *at;)
+        TRY(add_piece(files, take_line(&at), (double)files->id_count, error));
+    return EMO_OK;
+}
+
+static emo_status read_vocab_and_merges(tokenizer_files *files, const char *folder,
+                                        emo_error *error) {
+    g_autofree char *vocab = NULL;
+    TRY(read_text(files, folder, "vocab.json", &vocab, error));
+    json_scan scan = {.at = vocab};
+    TRY(scan_ids(files, &scan, error));
+    TRY(scan_outcome(&scan, vocab, error));
+
+    g_autofree char *merges = NULL;
+    g_autoptr(GString) line = g_string_new(NULL);
+    TRY(read_text(files, folder, "merges.txt", &merges, error));
+    for (const char *at = merges; *at;) {
+        span_append(g_string_truncate(line, 0), take_line(&at));
+        if (line->len > 0 && !g_str_has_prefix(line->str, "#version"))
+            TRY(add_spaced_merge(files, line, error));
+    }
+    return EMO_OK;
+}
+
+/* A folder without tokenizer.json leaves its steps to the class that transformers would use. */
+typedef struct tokenizer_class {
+    const char *names; /* a regular expression */
+    const char *steps;
+    const char *specials[5]; /* for SPECIAL_ROLES */
+} tokenizer_class;
+
+static const char *const SPECIAL_ROLES[] = {"cls_token", "sep_token", "unk_token", "pad_token",
+                                            "mask_token"};
+static const tokenizer_class BERT = {
+    "^(Bert|DistilBert|Electra)Tokenizer(Fast)?$",
+    "{\"normalizer\": {\"type\": \"BertNormalizer\"}, \"model\": {\"type\": \"WordPiece\"},"
+    " \"pre_tokenizer\": {\"type\": \"BertPreTokenizer\"}}",
+    {"[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]"}};
+static const tokenizer_class ROBERTA = {
+    "^RobertaTokenizer(Fast)?$",
+    "{\"pre_tokenizer\": {\"type\": \"ByteLevel\", \"add_prefix_space\": false},"
+    " \"model\": {\"type\": \"BPE\"}}",
+    {"<s>", "</s>", "<unk>", "<pad>", "<mask>"}};
+
+/* Adds one added token: `given` is its text, or an object with that text and flags. */
+static void add_token(json_t *added, json_t *given, double id, bool special) {
+    json_t *token = json_pack("{s:f, s:b}", "id", id, "normalized", !special);
+    if (json_is_string(given))
+        json_object_set(token, "content", given);
+    else
+        json_object_update(token, given);
+    json_array_append_new(added, token);
+}
+
+static emo_status describe_class(tokenizer_files *files, const tokenizer_class *class,
+                                 json_t *settings, json_t *added_ids, emo_error *error) {
+    const char *name = step_string(settings, "tokenizer_class", NULL);
+    if (name && !g_regex_match_simple(class->names, name, 0, 0))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "the tokenizer class \"%.60s\" is not supported without a tokenizer.json",
+                    name);
+    TRY(parse_object(class->steps, &files->steps, error));
+    json_t *added = json_array();
+    json_object_set_new(files->steps, "added_tokens", added);
+
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(added_ids, key, value) {
+        json_auto_t *content = json_string(key);
+        add_token(added, content, json_number_value(value), false);
+    }
+    const char *specials[COUNT_OF(SPECIAL_ROLES)];
+    double ids[COUNT_OF(SPECIAL_ROLES)];
+    for (size_t r = 0; r < COUNT_OF(SPECIAL_ROLES); r++) {
+        json_auto_t *standard = json_string(class->specials[r]);
+        json_t *given = json_object_get(settings, SPECIAL_ROLES[r]);
+        specials[r] = step_string(given, "content",
+                                  step_string(settings, SPECIAL_ROLES[r], class->specials[r]));
+        ids[r] = vocabulary_find_string(files->pieces, specials[r]);
+        if (ids[r] != NO_TOKEN)
+            add_token(added, given && !json_is_null(given) ? given : standard, ids[r], true);
+        else if (r < 2)
+            return FAIL(error, EMO_BAD_INPUT, "the vocabulary lacks \"%.60s\"", specials[r]);
+    }
+    json_object_foreach(json_object_get(settings, "added_tokens_decoder"), key, value) {
+        add_token(added, value, g_ascii_strtod(key, NULL), step_flag(value, "special", false));
+    }
+    json_object_set_new(files->steps, "post_processor",
+                        json_pack("{s:s, s:[s,f], s:[s,f]}", "type", "BertProcessing", "cls",
+                                  specials[0], ids[0], "sep", specials[1], ids[1]));
+    if (class == &BERT)
+        json_object_set_new(json_object_get(files->steps, "model"), "unk_token",
+                            json_string(specials[2]));
+    return EMO_OK;
+}
+
+/* Where the two files disagree, transformers believes tokenizer_config.json. */
+static void apply_settings(json_t *steps, const json_t *settings) {
+    static const struct {
+        const char *setting, *stage, *type, *member;
+    } overrides[] = {
+        {"do_lower_case", "normalizer", "BertNormalizer", "lowercase"},
+        {"strip_accents", "normalizer", "BertNormalizer", "strip_accents"},
+        {"tokenize_chinese_chars", "normalizer", "BertNormalizer", "handle_chinese_chars"},
+        {"add_prefix_space", "pre_tokenizer", "ByteLevel", "add_prefix_space"},
+    };
+    for (size_t i = 0; i < COUNT_OF(overrides); i++) {
+        json_t *step = json_object_get(steps, overrides[i].stage);
+        json_t *value = json_object_get(settings, overrides[i].setting);
+        if (json_is_boolean(value) && step_is(step, overrides[i].type))
+            json_object_set(step, overrides[i].member, value);
+    }
+}
+
+static emo_status read_folder(tokenizer_files *files, const char *folder, emo_error *error) {
+    json_auto_t *settings = json_object();
+    TRY(read_settings(files, folder, "tokenizer_config.json", settings, error));
+    if (has_file(folder, "tokenizer.json")) {
+        TRY(read_tokenizer_json(files, folder, error));
+    } else {
+        json_auto_t *added_ids = json_object();
+        TRY(read_settings(files, folder, "special_tokens_map.json", settings, error));
+        TRY(read_settings(files, folder, "added_tokens.json", added_ids, error));
+        const bool is_bert = has_file(folder, "vocab.txt");
+        TRY((is_bert ? read_vocab_txt : read_vocab_and_merges)(files, folder, error));
+        TRY(describe_class(files, is_bert ? &BERT : &ROBERTA, settings, added_ids, error));
+    }
+    apply_settings(files->steps, settings);
+    return EMO_OK;
+}
+
+emo_status tokenizer_files_read(const char *folder, tokenizer_files **files, emo_error *error) {
+    if (!has_file(folder, "tokenizer.json") && !has_file(folder, "vocab.txt") &&
+        !has_file(folder, "vocab.json"))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s has no tokenizer: it needs tokenizer.json, vocab.txt, or vocab.json with "
+                    "merges.txt",
+                    folder);
+    AUTO(tokenizer_files) read = g_new0(tokenizer_files, 1);
+    read->pieces = vocabulary_new();
+    read->scores = g_array_new(FALSE, FALSE, sizeof(double));
+    read->merges = g_array_new(FALSE, FALSE, sizeof(merge_rule));
+    const emo_status status = read_folder(read, folder, error);
+    if (status != EMO_OK) {
+        const emo_error cause = error ? *error : (emo_error){0};
+        return FAIL(error, status, "cannot use %s: %s; if it is damaged, fetch the model again",
+                    read->path, cause.message);
+    }
+    *files = TAKE(read);
+    return EMO_OK;
+}
+
+void tokenizer_files_free(tokenizer_files *files) {
+    if (!files)
+        return;
+    g_free(files->path);
+    json_decref(files->steps);
+    vocabulary_free(files->pieces);
+    g_array_unref(files->scores);
+    g_array_unref(files->merges);
+    g_free(files);
+}
+
+static void add_steps(GPtrArray *steps, const json_t *step, const char *members) {
+    if (!step_is(step, "Sequence")) {
+        g_ptr_array_add(steps, (json_t *)step);
+        return;
+    }
+    const json_t *list = json_object_get(step, members);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        add_steps(steps, json_array_get(list, i), members);
+}
+
+GPtrArray *steps_flatten(const json_t *stage, const char *members) {
+    GPtrArray *steps = g_ptr_array_new();
+    if (stage && !json_is_null(stage))
+        add_steps(steps, stage, members);
+    return steps;
+}

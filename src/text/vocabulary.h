@@ -1,0 +1,30 @@
+/* A table from byte strings to ids. Unlike GHashTable it looks up part of a text without a copy,
+ * and takes 250,000 entries without as many allocations. */
+#ifndef EMO_TEXT_VOCABULARY_H
+#define EMO_TEXT_VOCABULARY_H
+
+#include <stdint.h>
+
+#include "text/unicode.h"
+
+enum { NO_TOKEN = -1 };
+
+typedef struct vocabulary {
+    struct vocabulary_slot *slots;
+    size_t capacity; /* a power of two */
+    size_t count;
+    GString *keys;
+    size_t longest; /* bytes in the longest key */
+} vocabulary;
+
+vocabulary *vocabulary_new(void);
+void vocabulary_free(vocabulary *self);
+
+/* A key that is there already gets the new id. An empty key is ignored. */
+void vocabulary_add(vocabulary *self, span key, int32_t id);
+
+/* The id, or NO_TOKEN. */
+int32_t vocabulary_find(const vocabulary *self, span key);
+int32_t vocabulary_find_string(const vocabulary *self, const char *key);
+
+#endif
