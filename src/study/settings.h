@@ -34,6 +34,19 @@ typedef struct settings {
     /* Audits */
 
     /* Training */
+    const char *classifier;    /* --classifier frozen|finetune, default NULL (the command's) */
+    const char *recipe;        /* --recipe thesis, default NULL: published settings */
+    int epochs;                /* --epochs N, default 0 (chosen), at most 1000 */
+    int batch_size;            /* --batch-size N, default 0 (chosen), at most 4096 */
+    double learning_rate;      /* --learning-rate X, default 0 (chosen) */
+    const char *class_weights; /* --class-weights none|balanced, default none */
+    int max_length;          /* --max-length N, default 0 (the encoder's): tokens kept of a text */
+    const char *validation;  /* --validation FILE (train): rows that choose epoch and thresholds */
+    double validation_share; /* --validation-share X, default 0.1, 0 to 0.5: without that file */
+    double lambda;           /* --lambda X, default 0.1: strength of the gradient reversal */
+    bool ramp_lambda;        /* --ramp-lambda: let it rise from 0 */
+    int checkpoint_seconds;  /* --checkpoint-seconds N, default 300: time between checkpoints */
+    int folds;               /* --folds N, default 0 (chosen: crossval 5, audit 3) */
 } settings;
 
 #endif

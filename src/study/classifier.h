@@ -1,0 +1,113 @@
+/* The one way to set up a classifier and fit it, shared by train, crossval and the audit. */
+#ifndef EMO_STUDY_CLASSIFIER_H
+#define EMO_STUDY_CLASSIFIER_H
+
+#include "study/embedder.h"
+#include "text/tokenizer.h"
+
+#define DEFAULT_FINETUNE_ENCODER "FacebookAI/roberta-base"
+
+typedef enum classifier_kind {
+    CLASSIFIER_FROZEN,   /* a small head on sentence embeddings */
+    CLASSIFIER_FINETUNE, /* a whole encoder with its head */
+} classifier_kind;
+
+/* What the settings choose. Read-only once open, so fits on several threads may share it. */
+typedef struct classifier {
+    classifier_kind kind;
+    const char *name;         /* "frozen" or "finetune" */
+    const model_folder *base; /* the encoder */
+    device *device;
+    precision precision;
+    int max_length;
+    model_config config; /* without outputs and topics, which each fit sets */
+    train_recipe recipe; /* without seed and lambda, which each fit sets */
+    int least_steps;     /* a fit on few rows gets more epochs, to take about this many steps */
+    bool balance_classes;
+    content_key key; /* of all of the above; a fit also depends on its fit_job */
+
+    embedder *embedder; /* frozen */
+    embedder *own_embedder;
+    model_folder *own_folder; /* finetune */
+    tokenizer *tokenizer;
+} classifier;
+
+/* `usual` is the kind to take when --classifier is not given. A frozen classifier borrows `shared`,
+ * or opens an embedder of its own if that is NULL. */
+emo_status classifier_open(const settings *options, classifier_kind usual, embedder *shared,
+                           const progress *listener, classifier **out, emo_error *error);
+void classifier_free(classifier *self);
+DEFINE_AUTO(classifier)
+
+/* A new object: {name, encoder, device, precision, max_length, batch_size, learning_rate, ...}. */
+json_t *classifier_json(const classifier *self);
+
+/* Texts as a classifier reads them: tokens or features. */
+typedef struct classifier_inputs {
+    size_t count;
+    size_t cut; /* texts that were too long */
+    token_list *tokens;
+    float *features;
+} classifier_inputs;
+
+/* `embeddings`, unless NULL, are the embedder's for these texts, which saves making them again (a
+ * fine-tuned classifier ignores them). For one thread at a time. */
+emo_status classifier_read(const classifier *self, const char *const *texts, size_t count,
+                           const float *embeddings, const progress *listener,
+                           classifier_inputs **out, emo_error *error);
+void classifier_inputs_free(classifier_inputs *inputs);
+DEFINE_AUTO(classifier_inputs)
+
+/* Turns embeddings into a frozen classifier's features, in place. */
+void embeddings_to_features(float *vectors, size_t count, int width);
+
+/* How many fits to run side by side, each from an OpenMP thread with a stream of its own. */
+int classifier_parallel_fits(const classifier *self);
+
+/* The epochs of a fit on so many training rows, unless it stops early. */
+int classifier_epochs(const classifier *self, size_t train_rows);
+
+/* All of it is borrowed, and must outlive the fitted model. */
+typedef struct fit_job {
+    const classifier_inputs *inputs;
+    /* Its `inputs` are filled in here, and so are class weights if --class-weights asks for them.
+     * Ratings may have any scale. */
+    train_data data;
+    size_t rows; /* in each target's values */
+    int topics;  /* classes in data.topics; 0: no adversary */
+    float lambda;
+    bool ramp_lambda;
+    uint64_t seed;
+
+    stream *queue;          /* on the classifier's device; NULL: the fit makes its own */
+    const char *checkpoint; /* a file to resume from and save to, or NULL; the caller removes it */
+    double checkpoint_seconds;
+    const progress *listener;
+    const char *stage;
+} fit_job;
+
+typedef struct fitted {
+    fit_job job;
+    model *network;
+    train_report report;
+    bool resumed;
+    bool collapsed; /* the kept epoch gave every validation row one answer */
+
+    epoch_record *history;
+    stream *own_queue;
+    weight_reader *weights;
+    predictor *runner;
+} fitted;
+
+/* A loss that is not finite is EMO_FAILED. */
+emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
+                          emo_error *error);
+void fitted_free(fitted *self);
+DEFINE_AUTO(fitted)
+
+/* `logits` receives [count, the labels of all targets] for these rows of the job's data, released
+ * with free(). study/answers.h turns them into answers. */
+emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float **logits,
+                         emo_error *error);
+
+#endif
