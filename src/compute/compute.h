@@ -27,7 +27,7 @@ typedef struct device {
 
 typedef struct stream {
     const compute_ops *ops;
-    device *device;
+    struct device *device;
 } stream;
 
 typedef struct params {
@@ -54,7 +54,7 @@ typedef enum param_kind {
 typedef struct param_spec {
     param_kind kind;
     int rows, columns;
-    precision precision; /* of a matrix's products; master values are fp32 regardless */
+    enum precision precision; /* of a matrix's products; master values are fp32 regardless */
 } param_spec;
 
 /* Only trainable params have more than a value, and only theirs can be read back. */
@@ -96,7 +96,7 @@ typedef enum activation {
 
 /* y[r] = words[word_ids[r]] + positions[position_ids[r]] + segments[0] */
 typedef struct embed_op {
-    params *params;
+    struct params *params;
     int words, positions, segments; /* tables of one width; segments may be NO_PARAM */
     dtype type;
     int rows;
@@ -106,9 +106,9 @@ typedef struct embed_op {
 
 /* y = activation(x weight' + bias) */
 typedef struct linear_op {
-    params *params;
+    struct params *params;
     int weight, bias; /* bias may be NO_PARAM */
-    activation activation;
+    enum activation activation;
     dtype type; /* what `activation_type` gives for the weight's precision */
     int rows;
     const void *x; /* [rows, inputs] */
@@ -118,10 +118,10 @@ typedef struct linear_op {
 
 /* y = LayerNorm(dropout(x + bias) + residual) scale + shift. The mask's index is x's. */
 typedef struct norm_op {
-    params *params;
+    struct params *params;
     int bias, scale, shift; /* bias may be NO_PARAM */
     float epsilon;
-    dropout dropout;
+    struct dropout dropout;
     dtype type;
     int rows;
     void *x;              /* [rows, width]; overwritten with what the backward pass needs */
@@ -133,10 +133,10 @@ typedef struct norm_op {
 /* y = dropout(softmax(q k' / sqrt(head_size))) v, within each text and head. The mask's index is
  * scalar.h's attention_mask_index. */
 typedef struct attention_op {
-    packing packing;
+    struct packing packing;
     int heads, head_size;
     bool first_only; /* only each text's first row asks: y is [texts, width], 0 for an empty text */
-    dropout dropout;
+    struct dropout dropout;
     dtype type;
     const void *qkv; /* [rows, 3, heads, head_size] */
     void *y;         /* [rows, heads, head_size]; unchanged until the backward pass */
@@ -147,8 +147,8 @@ typedef enum pooling { POOLING_FIRST, POOLING_MEAN, POOLING_MAX } pooling;
 
 /* One row for each text; 0 for an empty text. */
 typedef struct pool_op {
-    packing packing;
-    pooling pooling;
+    struct packing packing;
+    enum pooling pooling;
     int width;
     dtype x_type, y_type;
     const void *x; /* [rows, width] */
@@ -175,7 +175,7 @@ typedef struct loss_op {
 /* Scales all gradients to a joint norm of at most max_norm (0: never), then takes one AdamW step,
  * both as PyTorch does. Gradients are undefined afterwards. */
 typedef struct adamw_op {
-    params *params;
+    struct params *params;
     float beta1, beta2, epsilon, weight_decay, max_norm;
     const step_values *step;
 } adamw_op;

@@ -54,6 +54,14 @@ static inline module model_module(const model *network, module_role role, int la
     return network->modules[layer * MODULE_ROLES + role];
 }
 
+static inline size_t model_param_size(const model *network, int index) {
+    return (size_t)network->specs[index].rows * (size_t)network->specs[index].columns;
+}
+
+/* One slot of one parameter as the device holds it, in a new array. */
+emo_status model_read_param(const model *network, int index, param_slot slot, float **values,
+                            emo_error *error);
+
 /* Writes out one slot of a trainable model. */
 emo_status model_export(const model *network, param_slot slot, const weight_sink *sink,
                         emo_error *error);

@@ -1,0 +1,150 @@
+#include "model/pass.h"
+
+#include <string.h>
+
+static bool has_encoder(const pass *work) {
+    return work->model->config.encoder.layers > 0;
+}
+
+static size_t input_bytes(const pass *work, batch_shape shape) {
+    if (has_encoder(work))
+        return (shape.texts + 1 + 2 * (size_t)shape.rows) * sizeof(int32_t);
+    return (size_t)shape.texts * work->model->config.features * sizeof(float);
+}
+
+static size_t carve(pass *work, bool training) {
+    const batch_shape most = work->capacity;
+    arena memory = {work->block, 0};
+    if (has_encoder(work)) {
+        work->ids = arena_take(&memory, 1, input_bytes(work, most));
+        work->counting = arena_take(&memory, most.texts + 1, sizeof(int32_t));
+        encoder_carve(work->model, training, most.rows, most.texts, &memory, &work->encoder);
+    }
+    head_carve(work->model, training, most.texts, &memory, &work->head);
+    return memory.used;
+}
+
+emo_status pass_new(const model *network, stream *queue, bool training, batch_shape capacity,
+                    pass **out, emo_error *error) {
+    AUTO(pass) work = NULL;
+    TRY_ALLOC(work, 1, error);
+    *work = (pass){.model = network, .stream = queue, .capacity = capacity};
+    TRY_ALLOC(work->encoder.layers, network->config.encoder.layers, error);
+    const size_t bytes = carve(work, training);
+    work->block = queue->ops->allocate(queue, bytes);
+    work->staging = array_new(input_bytes(work, capacity), 1);
+    if (!work->block || !work->staging)
+        return FAIL(error, EMO_NO_MEMORY,
+                    "not enough memory on %s for a batch of %d texts and %d tokens (%zu MB); pass "
+                    "a smaller --batch-size or --max-length",
+                    queue->device->name, capacity.texts, capacity.rows, bytes >> 20);
+    carve(work, training);
+    if (has_encoder(work)) {
+        int32_t *numbers = work->staging;
+        for (int i = 0; i <= capacity.texts; i++)
+            numbers[i] = i;
+        queue->ops->upload(queue, work->counting, numbers, (capacity.texts + 1) * sizeof *numbers);
+    }
+    *out = TAKE(work);
+    return EMO_OK;
+}
+
+void pass_free(pass *work) {
+    if (!work)
+        return;
+    work->stream->ops->release(work->stream, work->block);
+    free(work->encoder.layers);
+    free(work->staging);
+    free(work);
+}
+
+static emo_status pack_text(const model *network, const int32_t *ids, int length, int32_t *words,
+                            int32_t *positions, emo_error *error) {
+    const encoder_config *config = &network->config.encoder;
+    if (length > encoder_max_length(config))
+        return FAIL(error, EMO_BAD_INPUT, "a text has %d tokens, and the encoder takes at most %d",
+                    length, encoder_max_length(config));
+    /* RoBERTa does not count its padding token, even when a text spells it out. */
+    const int32_t padding = config->first_position - 1;
+    int32_t position = config->first_position;
+    for (int i = 0; i < length; i++) {
+        const bool known = ids[i] >= 0 && ids[i] < config->vocabulary;
+        words[i] = known && network->word_rows ? network->word_rows[ids[i]] : ids[i];
+        if (!known || words[i] < 0)
+            return FAIL(error, EMO_BAD_INPUT,
+                        "the encoder has no embedding for token %d; the tokenizer and the weights "
+                        "must come from the same model",
+                        ids[i]);
+        positions[i] = ids[i] == padding ? padding : position++;
+    }
+    return EMO_OK;
+}
+
+static emo_status pack_tokens(const pass *work, const token_list *tokens, const int32_t *items,
+                              int count, emo_error *error) {
+    const batch_shape shape = work->shape;
+    int32_t *starts = work->staging, *words = starts + shape.texts + 1;
+    int32_t *positions = words + shape.rows;
+    int row = starts[0] = 0;
+    for (int text = 0; text < shape.texts; text++) {
+        if (text < count) {
+            const int length = token_list_length(tokens, items[text]);
+            TRY(pack_text(work->model, tokens->ids + tokens->starts[items[text]], length,
+                          words + row, positions + row, error));
+            row += length;
+        }
+        starts[text + 1] = row;
+    }
+    for (; row < shape.rows; row++)
+        words[row] = positions[row] = 0;
+    return EMO_OK;
+}
+
+static void pack_features(const pass *work, const float *features, const int32_t *items,
+                          int count) {
+    const size_t width = work->model->config.features;
+    float *rows = work->staging;
+    for (int text = 0; text < count; text++)
+        memcpy(rows + text * width, features + items[text] * width, width * sizeof *rows);
+    memset(rows + count * width, 0, (work->shape.texts - count) * width * sizeof *rows);
+}
+
+emo_status pass_load(pass *work, model_inputs inputs, const int32_t *items, int count,
+                     batch_shape shape, emo_error *error) {
+    work->shape = shape;
+    void *place = work->ids;
+    if (has_encoder(work)) {
+        TRY(pack_tokens(work, inputs.tokens, items, count, error));
+    } else {
+        pack_features(work, inputs.features, items, count);
+        place = work->head.values[0];
+    }
+    work->stream->ops->upload(work->stream, place, work->staging, input_bytes(work, shape));
+    return EMO_OK;
+}
+
+static encoder_batch batch_of(const pass *work, const step_values *step) {
+    const batch_shape shape = work->shape;
+    const int32_t *words = work->ids + shape.texts + 1;
+    return (encoder_batch){.packing = {shape.rows, shape.texts, shape.longest, work->ids},
+                           .word_ids = words,
+                           .position_ids = words + shape.rows,
+                           .counting = work->counting,
+                           .step = step};
+}
+
+void pass_forward(const pass *work, const step_values *step) {
+    if (has_encoder(work)) {
+        const encoder_batch batch = batch_of(work, step);
+        encoder_forward(work->model, work->stream, &work->encoder, &batch, work->head.values[0]);
+    }
+    head_forward(work->model, work->stream, &work->head, work->shape.texts, step);
+}
+
+void pass_backward(const pass *work, const step_values *step) {
+    head_backward(work->model, work->stream, &work->head, work->shape.texts, step);
+    if (has_encoder(work)) {
+        const encoder_batch batch = batch_of(work, step);
+        encoder_backward(work->model, work->stream, &work->encoder, &batch, work->head.d_values[0]);
+    }
+}
