@@ -14,7 +14,16 @@ typedef struct answer_sheet {
     size_t rows;
     int labels;
     const float *truth, *answers; /* [rows, labels] */
+    const int32_t *picked;        /* optional: the `rows` rows to score, out of larger tables */
 } answer_sheet;
+
+/* Where the sheet's i-th row starts in its tables. */
+static inline size_t sheet_offset(const answer_sheet *sheet, size_t i) {
+    return (sheet->picked ? (size_t)sheet->picked[i] : i) * (size_t)sheet->labels;
+}
+
+/* The place of the greatest value; the first of equals. */
+int argmax(const float *values, int count);
 
 typedef struct label_metrics {
     double precision, recall, f1; /* NaN for ratings */
@@ -25,10 +34,10 @@ typedef struct label_metrics {
 typedef struct metrics {
     label_metrics *per_label;                       /* [labels] */
     double micro_precision, micro_recall, micro_f1; /* these five are NaN for ratings */
-    double macro_f1;    /* over the labels that occur in the truth or in the answers */
-    double accuracy;    /* rows whose whole answer is right */
-    double rmse, r;     /* ratings only: over all cells; the mean over labels that have one */
-    size_t *confusion;  /* [true label, answer] for TASK_SINGLE, else NULL */
+    double macro_f1;   /* over the labels that occur in the truth or in the answers */
+    double accuracy;   /* rows whose whole answer is right */
+    double rmse, r;    /* ratings only: over all cells; the mean over labels that have one */
+    size_t *confusion; /* [true label, answer] for TASK_SINGLE, else NULL */
 } metrics;
 
 emo_status metrics_new(const answer_sheet *sheet, metrics **out, emo_error *error);
@@ -38,6 +47,9 @@ DEFINE_AUTO(metrics)
 /* The one answer that scores best when given to every row: the commonest label, the label set with
  * the highest micro-F1, or the mean ratings. `answer` is [labels]; `sheet->answers` is not read. */
 emo_status best_constant_answer(const answer_sheet *sheet, float *answer, emo_error *error);
+
+/* That answer in every row of a table that can stand as the sheet's `answers`. */
+emo_status constant_answers_new(const answer_sheet *sheet, float **out, emo_error *error);
 
 /* The metrics of that answer. */
 emo_status constant_metrics_new(const answer_sheet *sheet, metrics **out, emo_error *error);

@@ -1,0 +1,29 @@
+/* Two ways to shuffle topics: one cuts their tie to the labels, the other their tie to the texts.
+ * Rows without a topic stay so in both. */
+#ifndef EMO_STATS_SHUFFLE_H
+#define EMO_STATS_SHUFFLE_H
+
+#include "base/random.h"
+#include "stats/sample.h"
+
+/* Draws topics that are independent of the labels, for a permutation test. Each unit gets the
+ * topics of a unit of about its size, so that rows which shared a topic still do. */
+typedef struct unit_shuffler unit_shuffler;
+
+/* Borrows `row_topics`. */
+emo_status unit_shuffler_new(const sample *data, const int32_t *row_topics, unit_shuffler **out,
+                             emo_error *error);
+void unit_shuffler_free(unit_shuffler *shuffler);
+DEFINE_AUTO(unit_shuffler)
+
+/* Writes a topic for each row that has one, and leaves the rest of `shuffled` alone. */
+void unit_shuffler_draw(unit_shuffler *shuffler, rng *stream, int32_t *shuffled);
+
+enum { LEAST_STRATUM = 20 };
+
+/* Shuffles `row_topics` among rows of the same label, so that each topic keeps its size and its
+ * label mix. Label sets and ratings are shuffled in strata of at least LEAST_STRATUM like rows. */
+emo_status shuffle_within_labels(const sample *data, rng stream, int32_t *row_topics,
+                                 emo_error *error);
+
+#endif
