@@ -1,0 +1,30 @@
+/* Embeddings to topics: UMAP to 5 dimensions, then HDBSCAN (Wegge, Topic Bias in Emotion
+ * Classification, section 3.2). */
+#ifndef EMO_TOPICS_DISCOVER_H
+#define EMO_TOPICS_DISCOVER_H
+
+#include "topics/choose.h"
+#include "topics/graph.h"
+
+/* Two topics of the least size. Fewer texts have no topics. */
+enum { FEWEST_TEXTS = 2 * LEAST_TOPIC_SIZE };
+
+typedef struct discovery_request {
+    point_set embeddings; /* of at least FEWEST_TEXTS distinct texts */
+    const fuzzy_graph *graph;
+    topic_wish wish;
+    bool assign_outliers; /* each to the topic whose embedding is nearest */
+    uint64_t seed;
+} discovery_request;
+
+typedef struct discovery {
+    size_t count; /* of topics; may be 0, or fewer than wished */
+    int min_samples;
+    cluster_rule rule;
+} discovery;
+
+/* Fills `topics`, one for each text. */
+emo_status topics_discover(const discovery_request *request, const progress *listener,
+                           int32_t *topics, discovery *found, emo_error *error);
+
+#endif
