@@ -1,4 +1,4 @@
-/* From a classifier's logits to its scores and answers. */
+/* From a classifier's logits to its scores and answers, and the numbers that tune that step. */
 #ifndef EMO_STUDY_ANSWERS_H
 #define EMO_STUDY_ANSWERS_H
 
@@ -7,5 +7,24 @@
 /* One row of one target. `scores` become probabilities or ratings, and `answers` one-hot, 0 or 1,
  * or ratings. It reads the target's task, count, thresholds and temperature. */
 void answer_row(const target_info *meaning, const float *logits, float *scores, float *answers);
+
+/* One target's logits for several rows, within those of all targets. */
+typedef struct logit_rows {
+    const float *first;
+    size_t rows;
+    int stride; /* floats from one row to the next */
+} logit_rows;
+
+logit_rows target_logits(const classifier_info *info, int target_index, const float *logits,
+                         size_t rows);
+
+/* `answers` receives [rows, labels], released with free(). */
+emo_status answer_rows(const target_info *meaning, logit_rows logits, float **answers,
+                       emo_error *error);
+
+/* Fits the target's temperature to validation rows with the labels `truth`, [rows, labels]; and for
+ * TASK_MULTI its thresholds, which it writes to `thresholds` and makes the target's. */
+emo_status calibrate_target(target_info *meaning, logit_rows logits, const float *truth,
+                            float *thresholds, emo_error *error);
 
 #endif

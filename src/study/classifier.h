@@ -42,6 +42,13 @@ DEFINE_AUTO(classifier)
 /* A new object: {name, encoder, device, precision, max_length, batch_size, learning_rate, ...}. */
 json_t *classifier_json(const classifier *self);
 
+/* A float with only the digits that it has (2e-5, not 1.99999995e-5); null unless finite. */
+json_t *json_float(float value);
+
+/* The tokenizer of a stored encoder, checked against it, and the length at which to cut texts. */
+emo_status classifier_text_reader(const model_folder *stored, const settings *options,
+                                  tokenizer **reader, int *max_length, emo_error *error);
+
 /* Texts as a classifier reads them: tokens or features. */
 typedef struct classifier_inputs {
     size_t count;
@@ -98,6 +105,9 @@ typedef struct fitted {
     weight_reader *weights;
     predictor *runner;
 } fitted;
+
+/* Changes with all that the fit's result depends on. It reads all inputs and targets. */
+content_key fit_job_key(const classifier *self, const fit_job *job);
 
 /* A loss that is not finite is EMO_FAILED. */
 emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,

@@ -1,0 +1,243 @@
+#include "study/classifier.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "store/checkpoint.h"
+
+/* The job's targets as the trainer gets them: with class weights, and with ratings standardised, so
+ * that one learning rate suits scales of 1 to 5 and of 0 to 100. */
+typedef struct prepared_targets {
+    train_data data;
+    int outputs;
+    float *standardized[MAX_TARGETS];
+    float *weights, *means, *spreads; /* [outputs]; a spread is 0 where there is no rating */
+} prepared_targets;
+
+static void prepared_targets_free(prepared_targets *self) {
+    if (!self)
+        return;
+    for (int t = 0; t < MAX_TARGETS; t++)
+        free(self->standardized[t]);
+    free(self->weights);
+    free(self->means);
+    free(self->spreads);
+    free(self);
+}
+DEFINE_AUTO(prepared_targets)
+
+static int output_count(const train_data *data) {
+    int outputs = 0;
+    for (int t = 0; t < data->target_count; t++)
+        outputs += data->targets[t].labels;
+    return outputs;
+}
+
+static void standardize(const fit_job *job, const target *goal, float *values, float *means,
+                        float *spreads) {
+    const train_data *data = &job->data;
+    for (int label = 0; label < goal->labels; label++) {
+        const float *column = goal->values + label;
+        double mean = 0;
+        double variance = 0;
+        for (size_t i = 0; i < data->train_count; i++)
+            mean += column[(size_t)data->train_rows[i] * goal->labels];
+        mean /= (double)data->train_count;
+        for (size_t i = 0; i < data->train_count; i++)
+            variance += pow(column[(size_t)data->train_rows[i] * goal->labels] - mean, 2);
+        means[label] = (float)mean;
+        spreads[label] = variance > 0 ? (float)sqrt(variance / (double)data->train_count) : 1;
+        for (size_t row = 0; row < job->rows; row++)
+            values[row * goal->labels + label] =
+                (column[row * goal->labels] - means[label]) / spreads[label];
+    }
+}
+
+static emo_status prepare_targets(const classifier *self, const fit_job *job,
+                                  prepared_targets *prepared, emo_error *error) {
+    train_data *data = &prepared->data;
+    *data = job->data;
+    data->inputs = (model_inputs){job->inputs->tokens, job->inputs->features};
+    data->topics = job->topics ? data->topics : NULL;
+    prepared->outputs = output_count(data);
+    TRY_ALLOC(prepared->weights, prepared->outputs, error);
+    TRY_ALLOC(prepared->means, prepared->outputs, error);
+    TRY_ALLOC(prepared->spreads, prepared->outputs, error);
+    for (int t = 0, first = 0; t < data->target_count; first += data->targets[t++].labels) {
+        target *goal = &data->targets[t];
+        if (goal->kind == TASK_RATING) {
+            TRY_ALLOC(prepared->standardized[t], job->rows * goal->labels, error);
+            standardize(job, goal, prepared->standardized[t], prepared->means + first,
+                        prepared->spreads + first);
+            goal->values = prepared->standardized[t];
+        } else if (self->balance_classes) {
+            balanced_class_weights(goal, data->train_rows, data->train_count,
+                                   prepared->weights + first);
+            goal->class_weights = prepared->weights + first;
+        }
+    }
+    return EMO_OK;
+}
+
+/* Folds the standardisation into the output layer, so that the model itself gives ratings. */
+static emo_status restore_rating_scale(model *network, const prepared_targets *prepared,
+                                       emo_error *error) {
+    stream *queue = network->stream;
+    const module output = model_module(network, MODULE_OUTPUT, 0);
+    const param_spec shape = network->specs[output.weight];
+    AUTO_FREE float *weight = NULL;
+    AUTO_FREE float *bias = NULL;
+    TRY_ALLOC(weight, (size_t)shape.rows * shape.columns, error);
+    TRY_ALLOC(bias, shape.rows, error);
+    TRY(queue->ops->params_read(queue, network->params, output.weight, SLOT_VALUE, weight, error));
+    TRY(queue->ops->params_read(queue, network->params, output.bias, SLOT_VALUE, bias, error));
+    for (int row = 0; row < prepared->outputs; row++) {
+        if (prepared->spreads[row] == 0)
+            continue;
+        for (int column = 0; column < shape.columns; column++)
+            weight[(size_t)row * shape.columns + column] *= prepared->spreads[row];
+        bias[row] = bias[row] * prepared->spreads[row] + prepared->means[row];
+    }
+    queue->ops->params_write(queue, network->params, output.weight, SLOT_VALUE, weight);
+    queue->ops->params_write(queue, network->params, output.bias, SLOT_VALUE, bias);
+    return queue->ops->finish(queue, error);
+}
+
+/* Adds what the rows hold and not their numbers, which change with the order of the file. */
+static void add_rows(key_builder *key, const fit_job *job, const int32_t *rows, size_t count) {
+    const train_data *data = &job->data;
+    key_add_integer(key, (int64_t)count);
+    for (size_t i = 0; i < count; i++) {
+        key_add_integer(key, data->input_of ? data->input_of[rows[i]] : rows[i]);
+        key_add_integer(key, job->topics ? data->topics[rows[i]] : -1);
+        for (const target *goal = data->targets; goal < data->targets + data->target_count; goal++)
+            key_add_array(key, goal->values + (size_t)rows[i] * goal->labels, goal->labels,
+                          sizeof(float));
+    }
+}
+
+content_key fit_job_key(const classifier *self, const fit_job *job) {
+    const token_list *tokens = job->inputs->tokens;
+    const train_data *data = &job->data;
+    key_builder key = key_begin("fit job 1");
+    key_add_text(&key, self->key.hex);
+    if (tokens) {
+        key_add_array(&key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
+        key_add_array(&key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
+    } else {
+        key_add_array(&key, job->inputs->features, job->inputs->count * self->config.features,
+                      sizeof(float));
+    }
+    for (const target *goal = data->targets; goal < data->targets + data->target_count; goal++) {
+        key_add_integer(&key, goal->kind);
+        key_add_real(&key, goal->weight);
+        key_add_array(&key, goal->class_weights, goal->class_weights ? goal->labels : 0,
+                      sizeof(float));
+    }
+    add_rows(&key, job, data->train_rows, data->train_count);
+    add_rows(&key, job, data->validation_rows, data->validation_count);
+    key_add_integer(&key, job->topics);
+    key_add_real(&key, job->topics ? job->lambda : 0);
+    key_add_integer(&key, job->topics && job->ramp_lambda);
+    key_add_integer(&key, (int64_t)job->seed);
+    return key_finish(&key);
+}
+
+static emo_status make_model(const classifier *self, int outputs, fitted *fit, emo_error *error) {
+    if (!fit->job.queue) {
+        TRY(self->device->ops->stream_new(self->device, &fit->own_queue, error));
+        fit->job.queue = fit->own_queue;
+    }
+    model_setup setup = {.config = self->config,
+                         .precision = PRECISION_FP32,
+                         .seed = fit->job.seed,
+                         .trainable = true,
+                         .texts = fit->job.inputs->tokens};
+    setup.config.head.outputs = outputs;
+    setup.config.head.topics = fit->job.topics;
+    if (self->kind == CLASSIFIER_FINETUNE) {
+        fit->weights = weight_reader_new(self->base, &setup.config.head);
+        setup.source = weight_reader_source(fit->weights);
+        setup.precision = self->precision;
+    }
+    return model_new(fit->job.queue, &setup, &fit->network, error);
+}
+
+static train_recipe recipe_for(const classifier *self, const fit_job *job) {
+    train_recipe recipe = self->recipe;
+    recipe.epochs = classifier_epochs(self, job->data.train_count);
+    recipe.patience = recipe.patience * recipe.epochs / self->recipe.epochs;
+    recipe.lambda = job->lambda;
+    recipe.ramp_lambda = job->ramp_lambda;
+    recipe.seed = job->seed;
+    return recipe;
+}
+
+static emo_status run_trainer(const classifier *self, const train_data *data, fitted *fit,
+                              emo_error *error) {
+    const fit_job *job = &fit->job;
+    const train_recipe recipe = recipe_for(self, job);
+    AUTO(trainer) loop = NULL;
+    TRY(trainer_new(fit->network, data, &recipe, &loop, error));
+
+    checkpoint place = {.path = job->checkpoint};
+    train_hooks hooks = {.listener = job->listener, .stage = job->stage};
+    if (job->checkpoint) {
+        place.key = fit_job_key(self, job);
+        TRY(checkpoint_resume(&place, loop, job->listener, &fit->resumed, error));
+        hooks.checkpoint = checkpoint_save;
+        hooks.context = &place;
+        hooks.checkpoint_seconds = job->checkpoint_seconds;
+    }
+    TRY(trainer_run(loop, &hooks, error));
+
+    fit->report = trainer_report(loop);
+    TRY_ALLOC(fit->history, fit->report.epochs, error);
+    memcpy(fit->history, fit->report.history, fit->report.epochs * sizeof *fit->history);
+    fit->report.history = fit->history;
+    fit->collapsed = fit->history[fit->report.best_epoch].collapsed;
+    return EMO_OK;
+}
+
+emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
+                          emo_error *error) {
+    AUTO(prepared_targets) prepared = NULL;
+    AUTO(fitted) fit = NULL;
+    TRY_ALLOC(prepared, 1, error);
+    TRY_ALLOC(fit, 1, error);
+    fit->job = *job;
+    TRY(prepare_targets(self, job, prepared, error));
+    TRY(make_model(self, prepared->outputs, fit, error));
+    TRY(run_trainer(self, &prepared->data, fit, error));
+    TRY(restore_rating_scale(fit->network, prepared, error));
+    *out = TAKE(fit);
+    return EMO_OK;
+}
+
+void fitted_free(fitted *self) {
+    if (!self)
+        return;
+    predictor_free(self->runner);
+    model_free(self->network);
+    weight_reader_free(self->weights);
+    stream_free(self->own_queue);
+    free(self->history);
+    free(self);
+}
+
+emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float **logits,
+                         emo_error *error) {
+    const fit_job *job = &self->job;
+    AUTO_FREE int32_t *items = NULL;
+    AUTO_FREE float *values = NULL;
+    TRY_ALLOC(items, count, error);
+    TRY_ALLOC(values, count * output_count(&job->data), error);
+    for (size_t i = 0; i < count; i++)
+        items[i] = job->data.input_of ? job->data.input_of[rows[i]] : rows[i];
+    if (!self->runner)
+        TRY(predictor_new(self->network, false, &self->runner, error));
+    TRY(predictor_run(self->runner, (model_inputs){job->inputs->tokens, job->inputs->features},
+                      items, count, values, job->listener, "Scoring", error));
+    *logits = TAKE(values);
+    return EMO_OK;
+}
