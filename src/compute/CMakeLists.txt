@@ -1,0 +1,4 @@
+add_subdirectory(cpu)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cuda/CMakeLists.txt)
+  add_subdirectory(cuda)
+endif()

@@ -1,0 +1,161 @@
+/* The vector loops. loops/ holds their one source, and each isa_*.c compiles it into a table. A
+ * kernel runs on the calling thread, takes any size, and needs no alignment.
+ *
+ * Products see all precisions alike, as matrices of 32-bit words: a word is one fp32, two bf16 or
+ * four int8 values that are neighbours in the summed dimension. */
+#ifndef EMO_COMPUTE_CPU_KERNELS_H
+#define EMO_COMPUTE_CPU_KERNELS_H
+
+#include "compute/compute.h"
+#include "compute/scalar.h"
+
+enum {
+    MAX_LANES = 16, /* of any instruction set; scratch rows are padded to a multiple of it */
+    PANEL = 64,     /* the columns of a product's right operand that are packed together */
+    STRIP = 6,      /* the rows of a product that are summed together in registers */
+};
+
+static inline int min_int(int a, int b) {
+    return a < b ? a : b;
+}
+
+static inline int divide_up(int value, int divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+static inline int padded(int columns) {
+    return divide_up(columns, MAX_LANES) * MAX_LANES;
+}
+
+/* A window on a row-major array. `stride` counts elements. */
+typedef struct matrix {
+    void *data;
+    dtype type;
+    int rows, columns;
+    size_t stride;
+} matrix;
+
+static inline matrix dense(const void *data, dtype type, int rows, int columns) {
+    return (matrix){(void *)data, type, rows, columns, (size_t)columns};
+}
+
+static inline void *row_of(const matrix *m, int row) {
+    return (char *)m->data + row * m->stride * dtype_size(m->type);
+}
+
+/* At most `rows` x `columns` from the given corner. */
+static inline matrix window(const matrix *m, int row, int column, int rows, int columns) {
+    return (matrix){(char *)row_of(m, row) + column * dtype_size(m->type), m->type,
+                    min_int(rows, m->rows - row), min_int(columns, m->columns - column), m->stride};
+}
+
+static inline int words_of(dtype type, int count) {
+    return type == DTYPE_F32 ? count : (count + 1) / 2;
+}
+
+/* c = a b. Strides count words. b is read, and c written, in padded(columns) columns, and c in a
+ * whole number of strips. */
+typedef struct word_product {
+    precision precision;
+    int rows, columns, words;
+    const void *a; /* [rows, words] */
+    const void *b; /* [words, columns] */
+    float *c;      /* [rows, columns] */
+    size_t a_stride, b_stride, c_stride;
+} word_product;
+
+/* What becomes of a product's sums: y (+)= activation(sums + bias). */
+typedef struct product_output {
+    matrix y;
+    const float *bias; /* or NULL */
+    activation activation;
+    void *slopes; /* like y: the activation's derivative; or NULL */
+    bool accumulate;
+} product_output;
+
+/* The attention weights of some queries of one text and head. */
+typedef struct attention_rows {
+    int queries, keys;
+    float scale;
+    bool drops;
+    dropout_mask mask;
+    uint32_t first_index, index_step; /* the mask's index for key 0 of each query */
+    float *scores;                    /* [queries, padded(keys)]; destroyed */
+    matrix weights;                   /* dropout(softmax(scale scores)), in padded(keys) columns */
+    float *weight_gradients;          /* like `scores`; NULL in a forward pass */
+    matrix score_gradients;           /* like `weights` */
+} attention_rows;
+
+/* A norm_op with its parameters looked up. */
+typedef struct norm_rows {
+    const norm_op *op;
+    int width;
+    const float *bias, *scale, *shift;
+    dropout_mask mask;
+    void *dy, *dx;
+} norm_rows;
+
+/* A stretch of a parameter's slots. Where `low` is not NULL, the gradient is bf16 and a value is
+ * split in two: its nearest bf16, which products read, and the signed rest of its bits. */
+typedef struct adamw_span {
+    void *value;
+    int16_t *low;
+    void *gradient;
+    float *mean, *variance;
+    size_t count;
+} adamw_span;
+
+static inline __attribute__((always_inline)) float join_value(uint16_t high, int16_t low) {
+    const uint32_t bits = ((uint32_t)high << 16) + (uint32_t)low;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline __attribute__((always_inline)) void split_value(float value, uint16_t *high,
+                                                              int16_t *low) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    *high = (uint16_t)((bits + 0x8000U) >> 16);
+    *low = (int16_t)bits;
+}
+
+typedef struct kernels {
+    void (*multiply)(const word_product *);
+    /* Writes sums[rows, columns] at (row, column) of the output; returns their sum of squares. */
+    float (*finish)(const product_output *, const matrix *sums, int row, int column);
+
+    /* These three write rows of words, `stride` apart and filled with zeros to whole vectors. The
+     * first two make `from`, or its transpose, a right operand; the last makes its transpose a left
+     * operand. */
+    void (*pack)(const matrix *from, void *to, size_t stride);
+    void (*pack_transposed)(const matrix *from, void *to, size_t stride);
+    void (*transpose)(const matrix *from, void *to, size_t stride);
+    /* `to` may have more columns than `from`; they become 0. */
+    void (*convert)(const matrix *from, const matrix *to);
+
+    void (*softmax)(const attention_rows *);
+    /* `work` has padded(width) floats. */
+    void (*norm)(const norm_rows *, int first, int count, float *work);
+    /* `sums` is [3, padded(width)]: the rows' gradients of the scale, the shift and the bias. */
+    void (*norm_backward)(const norm_rows *, int first, int count, float *sums);
+    /* dy *= slopes (if not NULL); `sums` gets padded(columns) sums of the columns. */
+    void (*activation_backward)(const matrix *dy, const void *slopes, float *sums);
+    /* y = the sum of up to three rows; the later ones may be NULL. */
+    void (*add_rows)(const float *a, const float *b, const float *c, const matrix *y);
+    void (*pool)(const matrix *x, pooling, const matrix *y);
+    void (*drop)(dropout_mask, uint32_t first_index, const matrix *row);
+    void (*add_scaled)(float *y, const void *x, dtype, float factor, size_t count);
+
+    float (*sum_squares)(const float *x, int count);
+    void (*adamw)(const adamw_factors *, const adamw_span *);
+    /* Multiplies by each factor in turn. */
+    void (*decay)(float *x, int count, const float *factors, int factor_count);
+} kernels;
+
+extern const kernels kernels_baseline;
+#ifdef __x86_64__
+extern const kernels kernels_avx2, kernels_avx512, kernels_avx512_bf16;
+#endif
+
+#endif

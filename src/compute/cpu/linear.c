@@ -1,0 +1,124 @@
+/* Linear layers: one product forwards, two backwards. */
+#include "compute/cpu/operations.h"
+#include "compute/cpu/params.h"
+#include "compute/cpu/product.h"
+
+/* The rows that give one vector of bf16 words when transposed. */
+enum { CHUNK_ROWS = 2 * MAX_LANES };
+
+/* A bf16 matrix of odd width is copied into `spare`, so that its rows end on whole words. */
+static size_t spare_bytes(const matrix *a) {
+    return a->type == DTYPE_BF16 && a->columns % 2 ? 2 * (a->columns + (size_t)1) * a->rows : 0;
+}
+
+static product product_of(const kernels *loops, precision kind, const matrix *a, void *spare) {
+    const int words = words_of(a->type, a->columns);
+    product p = {.precision = kind, .words = words, .a = a->data, .a_stride = words};
+    if (spare_bytes(a)) {
+        const matrix even = dense(spare, a->type, a->rows, 2 * words);
+        loops->convert(a, &even);
+        p.a = spare;
+    }
+    return p;
+}
+
+void cpu_linear(stream *queue, const linear_op *op) {
+    cpu_stream *cpu = cpu_of(queue);
+    const cpu_params *set = params_of(op->params);
+    const param *weight = &set->items[op->weight];
+    const int outputs = weight->spec.rows, inputs = weight->spec.columns;
+    const matrix x = dense(op->x, op->type, op->rows, inputs);
+    void *spare = shared_scratch(cpu, spare_bytes(&x));
+    if (!spare)
+        return;
+    product p = product_of(cpu->kernels, weight->spec.precision, &x, spare);
+    p.b_form = set->trainable ? OPERAND_TRANSPOSED : OPERAND_PANELS;
+    p.b = dense(weight->slots.value, op->type, outputs, inputs);
+    p.out = (product_output){.y = dense(op->y, op->type, op->rows, outputs),
+                             .bias = vector_of(op->params, op->bias),
+                             .activation = op->activation,
+                             .slopes = op->saved};
+    product_run(cpu, &p);
+}
+
+typedef struct backward_job {
+    const kernels *loops;
+    const linear_op *op;
+    param *weight;
+    matrix dy;
+    int chunks;
+    size_t transposed_stride;
+    uint32_t *transposed; /* dy' as a left operand */
+    float *column_sums;   /* of each chunk of dy */
+    float *squares;       /* of each tile of the weight's gradient */
+    void *spare;
+} backward_job;
+
+static size_t lay_out_backward(backward_job *job, void *memory) {
+    const param_spec *spec = &job->weight->spec;
+    layout block = {memory, 0};
+    job->transposed = layout_take(&block, 4 * job->transposed_stride * spec->rows);
+    job->column_sums = layout_take(&block, sizeof(float) * job->chunks * padded(spec->rows));
+    job->squares = layout_take(&block, sizeof(float) * product_tiles(spec->rows, spec->columns));
+    job->spare = layout_take(&block, spare_bytes(&job->dy));
+    return block.bytes;
+}
+
+static void prepare_chunk(const void *context, int chunk, void *work) {
+    (void)work;
+    const backward_job *job = context;
+    const linear_op *op = job->op;
+    const int first = chunk * CHUNK_ROWS, outputs = job->dy.columns;
+    const matrix dy = window(&job->dy, first, 0, CHUNK_ROWS, outputs);
+    const matrix slopes = dense(op->saved, op->type, op->rows, outputs);
+    const bool activated = op->activation != ACTIVATION_NONE;
+    if (activated || op->bias != NO_PARAM)
+        job->loops->activation_backward(&dy, activated ? row_of(&slopes, first) : NULL,
+                                        job->column_sums + (size_t)chunk * padded(outputs));
+    job->loops->transpose(&dy, job->transposed + words_of(dy.type, first), job->transposed_stride);
+}
+
+static void weight_gradient(cpu_stream *cpu, const backward_job *job) {
+    const linear_op *op = job->op;
+    param *weight = job->weight;
+    const int outputs = weight->spec.rows, inputs = weight->spec.columns;
+    product_run(cpu, &(product){.precision = weight->spec.precision,
+                                .words = words_of(op->type, op->rows),
+                                .a = job->transposed,
+                                .a_stride = job->transposed_stride,
+                                .b_form = OPERAND_PLAIN,
+                                .b = dense(op->x, op->type, op->rows, inputs),
+                                .out.y = dense(weight->slots.gradient, op->type, outputs, inputs),
+                                .squares = job->squares});
+    weight->squared_gradient = 0;
+    for (int tile = 0; tile < product_tiles(outputs, inputs); tile++)
+        weight->squared_gradient += job->squares[tile];
+}
+
+void cpu_linear_backward(stream *queue, const linear_op *op, void *dy, void *dx, bool accumulate) {
+    cpu_stream *cpu = cpu_of(queue);
+    param *weight = &params_of(op->params)->items[op->weight];
+    const int outputs = weight->spec.rows, inputs = weight->spec.columns;
+    /* An odd number of cache lines keeps the transposed rows out of each other's cache sets. */
+    backward_job job = {.loops = cpu->kernels,
+                        .op = op,
+                        .weight = weight,
+                        .dy = dense(dy, op->type, op->rows, outputs),
+                        .chunks = divide_up(op->rows, CHUNK_ROWS),
+                        .transposed_stride = padded(words_of(op->type, op->rows)) | MAX_LANES};
+    void *memory = shared_scratch(cpu, lay_out_backward(&job, NULL));
+    if (!memory)
+        return;
+    lay_out_backward(&job, memory);
+    run_tasks(cpu, job.chunks, 0, prepare_chunk, &job);
+    sum_into_gradient(job.loops, op->params, op->bias, job.column_sums, job.chunks,
+                      padded(outputs));
+    weight_gradient(cpu, &job);
+    if (!dx)
+        return;
+    product p = product_of(job.loops, weight->spec.precision, &job.dy, job.spare);
+    p.b_form = OPERAND_PLAIN;
+    p.b = dense(weight->slots.value, op->type, outputs, inputs);
+    p.out = (product_output){.y = dense(dx, op->type, op->rows, inputs), .accumulate = accumulate};
+    product_run(cpu, &p);
+}

@@ -1,0 +1,27 @@
+/* Large matrix products, cut into tiles that threads take up. */
+#ifndef EMO_COMPUTE_CPU_PRODUCT_H
+#define EMO_COMPUTE_CPU_PRODUCT_H
+
+#include "compute/cpu/stream.h"
+
+typedef enum operand_form {
+    OPERAND_PANELS,     /* packed beforehand */
+    OPERAND_PLAIN,      /* [summed, columns] */
+    OPERAND_TRANSPOSED, /* [columns, summed] */
+} operand_form;
+
+typedef struct product {
+    precision precision;
+    int words;       /* the length of the sums */
+    const void *a;   /* [rows, words] */
+    size_t a_stride; /* in words */
+    operand_form b_form;
+    matrix b;
+    product_output out; /* out.y gives the rows and columns */
+    float *squares;     /* gets the sum of squares of each of product_tiles(); or NULL */
+} product;
+
+int product_tiles(int rows, int columns);
+void product_run(cpu_stream *, const product *);
+
+#endif

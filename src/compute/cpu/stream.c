@@ -1,0 +1,110 @@
+#include "compute/cpu/stream.h"
+
+#include <omp.h>
+#include <sys/mman.h>
+
+#include "compute/cpu/operations.h"
+
+enum { HUGE_PAGE = 2 << 20 };
+
+/* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
+ * before the aligned start. */
+void *memory_new(size_t bytes, bool huge_pages) {
+    huge_pages = huge_pages && bytes >= HUGE_PAGE;
+    const size_t alignment = huge_pages ? HUGE_PAGE : ALIGNMENT;
+    char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? calloc(bytes + alignment, 1) : NULL;
+    if (!block)
+        return NULL;
+    char *start = block + alignment - (uintptr_t)block % alignment;
+    memcpy(start - sizeof block, &block, sizeof block);
+#ifdef MADV_HUGEPAGE
+    if (huge_pages)
+        madvise(start, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return start;
+}
+
+void memory_free(void *memory) {
+    if (memory)
+        free(((void **)memory)[-1]);
+}
+
+static void *reserve(cpu_stream *cpu, scratch *space, size_t bytes) {
+    if (!cpu->failed && (!space->memory || bytes > space->bytes)) {
+        memory_free(space->memory);
+        space->bytes = bytes + bytes / 4;
+        space->memory = memory_new(space->bytes, true);
+        cpu->failed = !space->memory;
+    }
+    return cpu->failed ? NULL : space->memory;
+}
+
+void *shared_scratch(cpu_stream *cpu, size_t bytes) {
+    return reserve(cpu, &cpu->shared, bytes);
+}
+
+void run_tasks(cpu_stream *cpu, int tasks, size_t scratch_bytes, task_function *work,
+               const void *context) {
+    const int threads = tasks < 2 || omp_in_parallel() ? 1 : omp_get_max_threads();
+    const size_t share = round_up(scratch_bytes, ALIGNMENT);
+    char *memory = reserve(cpu, &cpu->own, threads * share);
+    if (!memory)
+        return;
+    if (threads == 1) {
+        for (int task = 0; task < tasks; task++)
+            work(context, task, memory);
+        return;
+    }
+#pragma omp parallel for schedule(guided) num_threads(threads)
+    for (int task = 0; task < tasks; task++)
+        work(context, task, memory + omp_get_thread_num() * share);
+}
+
+emo_status cpu_stream_new(device *place, stream **out, emo_error *error) {
+    cpu_stream *cpu;
+    TRY_ALLOC(cpu, 1, error);
+    cpu->base = (stream){place->ops, place};
+    cpu->kernels = ((cpu_device *)place)->kernels;
+    *out = &cpu->base;
+    return EMO_OK;
+}
+
+void cpu_stream_free(stream *queue) {
+    cpu_stream *cpu = cpu_of(queue);
+    memory_free(cpu->shared.memory);
+    memory_free(cpu->own.memory);
+    free(cpu);
+}
+
+emo_status cpu_finish(stream *queue, emo_error *error) {
+    return cpu_of(queue)->failed ? FAIL_MEMORY(error, "the working space of a layer") : EMO_OK;
+}
+
+void *cpu_allocate(stream *queue, size_t bytes) {
+    (void)queue;
+    return memory_new(bytes, true);
+}
+
+void cpu_release(stream *queue, void *memory) {
+    (void)queue;
+    memory_free(memory);
+}
+
+void cpu_upload(stream *queue, void *memory, const void *host, size_t bytes) {
+    (void)queue;
+    if (bytes)
+        memcpy(memory, host, bytes);
+}
+
+emo_status cpu_download(stream *queue, void *host, const void *memory, size_t bytes,
+                        emo_error *error) {
+    if (bytes)
+        memcpy(host, memory, bytes);
+    return cpu_finish(queue, error);
+}
+
+void cpu_replay(stream *queue, uint64_t key, void (*work)(void *context), void *context) {
+    (void)queue;
+    (void)key;
+    work(context);
+}

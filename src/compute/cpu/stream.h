@@ -1,0 +1,64 @@
+/* The CPU's device and streams: memory, scratch space, and sharing work among threads. */
+#ifndef EMO_COMPUTE_CPU_STREAM_H
+#define EMO_COMPUTE_CPU_STREAM_H
+
+#include "compute/cpu/kernels.h"
+
+typedef struct cpu_device {
+    device base;
+    const kernels *kernels;
+    bool has_bf16, has_int8;
+} cpu_device;
+
+typedef struct scratch {
+    char *memory;
+    size_t bytes;
+} scratch;
+
+typedef struct cpu_stream {
+    stream base;
+    const kernels *kernels;
+    bool failed;    /* memory ran short, the one way in which an operation can fail */
+    scratch shared; /* for the whole of one operation */
+    scratch own;    /* divided among the threads */
+} cpu_stream;
+
+static inline cpu_stream *cpu_of(stream *queue) {
+    return (cpu_stream *)queue;
+}
+
+enum { ALIGNMENT = 256 };
+
+/* Zeroed and aligned. Pages take up memory once touched, so only arrays that will be used all over
+ * should ask for `huge_pages`. */
+void *memory_new(size_t bytes, bool huge_pages);
+void memory_free(void *memory);
+
+/* Lays arrays out in one block: run once with a NULL base to learn the size, then with the block.
+ */
+typedef struct layout {
+    char *base;
+    size_t bytes;
+} layout;
+
+static inline void *layout_take(layout *block, size_t bytes) {
+    char *start = block->base ? block->base + block->bytes : NULL;
+    block->bytes += round_up(bytes, ALIGNMENT);
+    return start;
+}
+
+/* At least `bytes`, valid until the next call; NULL once the stream has failed. */
+void *shared_scratch(cpu_stream *, size_t bytes);
+
+/* Runs work(context, task, scratch) for each task below `tasks`, in any order, unless the stream
+ * has failed. Operations cut their work by its shape alone, so the threads never change a result.
+ */
+typedef void task_function(const void *context, int task, void *scratch);
+void run_tasks(cpu_stream *, int tasks, size_t scratch_bytes, task_function *work,
+               const void *context);
+
+static inline dropout_mask mask_of(const dropout *site) {
+    return dropout_mask_of(site->rate > 0 ? site->step->dropout_key : 0, site->site, site->rate);
+}
+
+#endif
