@@ -126,7 +126,8 @@ typedef struct word_source {
 static emo_status embed_words(void *user, const char *const *words, size_t count, float **vectors,
                               emo_error *error) {
     const word_source *source = user;
-    const embed_request request = {.texts = words, .count = count, .stage = "Embedding topic words"};
+    const embed_request request = {
+        .texts = words, .count = count, .stage = "Embedding topic words"};
     return embedder_run(source->encoder, request, source->listener, vectors, NULL, error);
 }
 
@@ -139,8 +140,8 @@ static emo_status describe(const topic_request *request, const word_set *stop_wo
     word_source source = {request->embedder, listener};
     TRY(membership_new(set->row_topics, data->text_ids, data->rows, set->count, &members, error));
     TRY(ctfidf_rank(data->texts, data->text_count, members, stop_words, &words, error));
-    TRY(keywords_refine(words, members, &request->embeddings,
-                        (word_embedder){embed_words, &source}, error));
+    TRY(keywords_refine(words, members, &request->embeddings, (word_embedder){embed_words, &source},
+                        error));
     for (size_t id = 0; id < set->count; id++) {
         const word_ranking *ranking = &words->rankings[id];
         topic *own = &set->topics[id];

@@ -21,17 +21,17 @@ typedef struct topic_set {
     bool discovered;
     size_t count;
     topic *topics;
-    int32_t *row_topics; /* for each row of the corpus; OUTLIER for none */
-    size_t outliers;     /* in rows */
-    float *map;          /* x and y from 0 to 1 for each distinct text; NULL unless asked for */
+    int32_t *row_topics;  /* for each row of the corpus; OUTLIER for none */
+    size_t outliers;      /* in rows */
+    float *map;           /* x and y from 0 to 1 for each distinct text; NULL unless asked for */
     discovery clustering; /* HDBSCAN's settings, as given or chosen; zero if it did not run */
 } topic_set;
 
 typedef struct topic_request {
     const settings *options;
     const corpus *data;
-    embedder *embedder; /* for candidate words */
-    point_set embeddings;      /* of data->texts */
+    embedder *embedder;   /* for candidate words */
+    point_set embeddings; /* of data->texts */
     bool map;
     /* Erase the directions of data->labels from the embeddings first (LEACE), so that clusters
      * cannot form on the labels alone. Only for discovered topics. */

@@ -93,17 +93,17 @@ static json_t *clustering_json(const topic_set *set) {
 
 static json_t *result_json(const topic_request *request, const topic_set *set, size_t cut) {
     const corpus *data = request->data;
-    json_t *result = json_pack("{si ss sI sI sI sI si so}", "format", FORMAT, "version", EMO_VERSION,
-                               "rows", (json_int_t)data->rows, "distinct_texts",
-                               (json_int_t)data->text_count, "dropped",
-                               (json_int_t)data->dropped_count, "truncated", (json_int_t)cut, "seed",
-                               request->options->seed, "encoder", embedder_json(request->embedder));
-    json_object_update_new(result, json_pack("{ss so sI sf so}", "topic_source",
-                                             set->discovered ? "discovered" : "given", "clustering",
-                                             clustering_json(set), "outliers",
-                                             (json_int_t)set->outliers, "outlier_share",
-                                             percent(set->outliers, data->rows), "topics",
-                                             topic_set_json(set)));
+    json_t *result =
+        json_pack("{si ss sI sI sI sI si so}", "format", FORMAT, "version", EMO_VERSION, "rows",
+                  (json_int_t)data->rows, "distinct_texts", (json_int_t)data->text_count, "dropped",
+                  (json_int_t)data->dropped_count, "truncated", (json_int_t)cut, "seed",
+                  request->options->seed, "encoder", embedder_json(request->embedder));
+    json_object_update_new(result,
+                           json_pack("{ss so sI sf so}", "topic_source",
+                                     set->discovered ? "discovered" : "given", "clustering",
+                                     clustering_json(set), "outliers", (json_int_t)set->outliers,
+                                     "outlier_share", percent(set->outliers, data->rows), "topics",
+                                     topic_set_json(set)));
     return result;
 }
 
@@ -124,7 +124,8 @@ static void list_topics(const topic_set *set, GString *summary) {
         g_string_append_c(summary, '\n');
     }
     if (set->count > LISTED_TOPICS)
-        g_string_append_printf(summary, "and %zu more, in topics.csv\n", set->count - LISTED_TOPICS);
+        g_string_append_printf(summary, "and %zu more, in topics.csv\n",
+                               set->count - LISTED_TOPICS);
     if (any_feelings)
         g_string_append(summary, "* The top words name a feeling rather than a subject.\n");
 }

@@ -55,7 +55,8 @@ static emo_status try_rule(trials *self, cluster_rule rule, emo_error *error) {
             self->sizes[self->clusters[point]]++;
     const outcome own = {miss(count, self->wish, self->point_count),
                          merit(self->sizes, count, self->point_count)};
-    if (own.miss < self->best.miss || (own.miss == self->best.miss && own.merit >= self->best.merit)) {
+    if (own.miss < self->best.miss ||
+        (own.miss == self->best.miss && own.merit >= self->best.merit)) {
         self->best = own;
         *self->chosen = rule;
     }

@@ -23,7 +23,8 @@ static size_t nearest_centre(const centres *self, const float *lengths, const fl
     size_t nearest = except == 0;
     float best = -INFINITY;
     for (size_t topic = 0; topic < self->count; topic++) {
-        const float along = vector_dot(vector, centre_at(self, topic), self->width) / lengths[topic];
+        const float along =
+            vector_dot(vector, centre_at(self, topic), self->width) / lengths[topic];
         if (topic != except && along > best) {
             best = along;
             nearest = topic;
@@ -80,7 +81,8 @@ static emo_status adjust(const discovery_request *request, int32_t *topics, size
 #pragma omp parallel for
     for (size_t text = 0; text < embeddings->count; text++)
         if (topics[text] == OUTLIER)
-            topics[text] = (int32_t)nearest_centre(&all, lengths, point_at(embeddings, text), SIZE_MAX);
+            topics[text] =
+                (int32_t)nearest_centre(&all, lengths, point_at(embeddings, text), SIZE_MAX);
     return EMO_OK;
 }
 

@@ -50,7 +50,8 @@ emo_status hierarchy_new(const point_set *points, int min_samples, const progres
     for (size_t node = 0; node < 2 * count - 1; node++)
         parents[node] = (int32_t)node;
     for (size_t m = 0; m + 1 < count; m++) {
-        const int32_t a = forest_root(parents, edges[m].from), b = forest_root(parents, edges[m].to);
+        const int32_t a = forest_root(parents, edges[m].from),
+                      b = forest_root(parents, edges[m].to);
         /* Points that coincide are very dense, not infinitely so: stabilities stay comparable. */
         const float density = 1 / fmaxf(edges[m].length, 1e-12F);
         tree->merges[m] = (merge){{a, b}, node_size(tree, a) + node_size(tree, b), density};

@@ -34,7 +34,8 @@ emo_status keywords_refine(topic_words *words, const membership *members,
     AUTO_FREE float *vectors = NULL;
     AUTO_FREE float *centre = NULL;
     TRY_ALLOC(centre, width, error);
-    TRY(embed.run(embed.user, (const char *const *)distinct->pdata, distinct->len, &vectors, error));
+    TRY(embed.run(embed.user, (const char *const *)distinct->pdata, distinct->len, &vectors,
+                  error));
     for (size_t row = 0; row < distinct->len; row++)
         vector_normalise(vectors + row * width, width);
     for (size_t topic = 0; topic < words->topic_count; topic++) {
@@ -54,7 +55,8 @@ emo_status keywords_refine(topic_words *words, const membership *members,
     return EMO_OK;
 }
 
-/* "exam" and "exams", "driving" and "driver"; and "dog" and "dogs", where one ends a letter early. */
+/* "exam" and "exams", "driving" and "driver"; and "dog" and "dogs", where one ends a letter early.
+ */
 static bool share_stem(const char *a, const char *b) {
     int letters = 0;
     for (; *a && g_utf8_get_char(a) == g_utf8_get_char(b); letters++) {

@@ -1,6 +1,7 @@
 /* With S the covariance of the points x and C their covariance with the concepts, the paper's
  * theorem 4.2 is  x - S^½ P S^-½ (x - mean),  where P projects onto the columns of S^-½ C. That
- * equals  x - C (C' S⁻¹ C)⁺ C' S⁻¹ (x - mean),  which needs no root of S, only its Cholesky factor. */
+ * equals  x - C (C' S⁻¹ C)⁺ C' S⁻¹ (x - mean),  which needs no root of S, only its Cholesky factor.
+ */
 #include "topics/leace.h"
 
 #include <lapacke.h>
@@ -58,7 +59,6 @@ static emo_status measure(const point_set *points, const point_set *concepts, co
         const int count = points->count - first < CHUNK ? (int)(points->count - first) : CHUNK;
         centre_and_transpose(points, first, count, out->means, columns);
         centre_and_transpose(concepts, first, count, out->means + width, columns + width * CHUNK);
-#pragma omp parallel for schedule(dynamic, 16)
         for (int a = 0; a < all; a++)
             for (int b = 0; b <= a && b < width; b++)
                 out->scatter[a * width + b] += dot(columns + a * CHUNK, columns + b * CHUNK, count);
@@ -79,7 +79,8 @@ static bool solve(const moments *found, double *solved) {
                           solved, width);
 }
 
-/* Row r of `out` is `matrix`, [concepts, width], weighted by eigenvector r over its value's root. */
+/* Row r of `out` is `matrix`, [concepts, width], weighted by eigenvector r over its value's root.
+ */
 static void combine(const moments *found, const double *vectors, const double *values,
                     const double *matrix, double *out) {
     const int concepts = found->concepts, width = found->width;

@@ -79,8 +79,9 @@ static void label_nodes(const boruvka *self) {
     }
     for (size_t index = tree->first_leaf; index-- > 0;) {
         const node_state left = self->nodes[2 * index + 1], right = self->nodes[2 * index + 2];
-        self->nodes[index] = (node_state){left.component == right.component ? left.component : MIXED,
-                                          fminf(left.least_core, right.least_core)};
+        self->nodes[index] =
+            (node_state){left.component == right.component ? left.component : MIXED,
+                         fminf(left.least_core, right.least_core)};
     }
 }
 

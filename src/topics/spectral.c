@@ -21,8 +21,8 @@ typedef struct component {
     block_row *vectors, *spare;
 } component;
 
-/* With W the weights and D the degrees, to = gain (D⁻¹W - shift) from - keep to. The eigenvectors of
- * D⁻¹W are those of the normalised adjacency over √D, and orthogonal under D. */
+/* With W the weights and D the degrees, to = gain (D⁻¹W - shift) from - keep to. The eigenvectors
+ * of D⁻¹W are those of the normalised adjacency over √D, and orthogonal under D. */
 VECTORISED static void multiply(const component *part, block_row *from, block_row *to, double gain,
                                 double shift, double keep) {
     const fuzzy_graph *graph = part->graph;

@@ -9,7 +9,11 @@
 #include "topics/umap.h"
 
 #include <math.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/random.h"
 #include "topics/spectral.h"
@@ -17,35 +21,56 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 64, MOST_WIDTH = 5, PULLS = 2, PUSHES = 5, SCHEDULE = 128, SCHEDULE_STRIDE = 49 };
+enum { LANES = 128, MOST_WIDTH = 5, PULLS = 2, PUSHES = 5, SCHEDULE = 128, SCHEDULE_STRIDE = 49 };
+enum { REPORT_EPOCHS = 10 };
+
+static const char STAGE[] = "Laying out texts";
 
 typedef struct descent {
     umap_shape shape;
-    size_t count, groups;
-    size_t stride;     /* of a coordinate in `now` and `next` */
-    int steps;         /* in an epoch */
-    float *now, *next; /* [width, stride]; points repeat from the first after the last */
+    size_t count, groups, epochs;
+    size_t stride; /* of a coordinate in `positions` */
+    int steps;     /* in an epoch */
+    float
+        *positions; /* [2, width, stride], for even and odd epochs; after the last, points repeat */
     int32_t *schedule; /* [groups, SCHEDULE, LANES]: the neighbours that pull a point, in turn */
     uint64_t seed;
 } descent;
 
-/* x^exponent for x > 0, to about 1 part in 1,000: far finer than the noise of the sampling. */
-INLINE float rough_power(float x, float exponent) {
+INLINE int32_t bits_of(float x) {
     int32_t bits;
     memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+INLINE float float_of(int32_t bits) {
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+/* x^exponent for x > 0, to about 1 part in 1,000: far finer than the noise of the sampling. */
+INLINE float rough_power(float x, float exponent) {
+    const int32_t bits = bits_of(x);
     const float t = (float)(bits & 0x7FFFFF) * 0x1p-23F;
     const float logarithm =
         (float)(bits - 0x3F800000) * 0x1p-23F + t * (1 - t) * (0.42286F - 0.15639F * t);
     const int32_t result = (int32_t)(exponent * logarithm * 0x1p23F) + 0x3F800000;
     const float f = (float)(result & 0x7FFFFF) * 0x1p-23F;
-    const int32_t mended = result - (int32_t)(f * (1 - f) * (0.30457F + 0.07827F * f) * 0x1p23F);
-    memcpy(&x, &mended, sizeof x);
-    return x;
+    return float_of(result - (int32_t)(f * (1 - f) * (0.30457F + 0.07827F * f) * 0x1p23F));
 }
 
-/* Moves each lane's point toward, or away from, the same lane of `others`. */
+/* To within 4 of 0. Compared as integers, since a compiler may not vectorise a choice of floats. */
+INLINE float clip(float x) {
+    const int32_t four = 0x40800000, bits = bits_of(x), size = bits & INT32_MAX;
+    return float_of((bits & INT32_MIN) | (size < four ? size : four));
+}
+
+/* Moves each lane's point toward, or away from, the same lane of `others`. Short loops let the
+ * processor overlap their long chains of dependent steps. */
 INLINE void move(umap_shape shape, int width, bool pull, float rate, float own[][LANES],
                  const float *others, size_t stride) {
+    float squares[LANES], forces[LANES];
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
         float square = 1e-20F;
@@ -54,74 +79,93 @@ INLINE void move(umap_shape shape, int width, bool pull, float rate, float own[]
             const float offset = own[axis][lane] - others[axis * stride + lane];
             square += offset * offset;
         }
-        const float power = shape.a * rough_power(square, shape.b);
-        const float force = pull ? -2 * shape.b * power / (square * (1 + power))
-                                 : 2 * shape.b / ((0.001F + square) * (1 + power));
-#pragma GCC unroll 5
-        for (int axis = 0; axis < width; axis++) {
-            const float gradient = force * (own[axis][lane] - others[axis * stride + lane]);
-            const float floored = gradient < -4 ? -4 : gradient;
-            own[axis][lane] += rate * (floored > 4 ? 4 : floored);
-        }
+        squares[lane] = square;
     }
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+        const float square = squares[lane], power = shape.a * rough_power(square, shape.b);
+        forces[lane] = pull ? -2 * shape.b * power / (square * (1 + power))
+                            : 2 * shape.b / ((0.001F + square) * (1 + power));
+    }
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+#pragma GCC unroll 5
+        for (int axis = 0; axis < width; axis++)
+            own[axis][lane] +=
+                rate * clip(forces[lane] * (own[axis][lane] - others[axis * stride + lane]));
 }
 
-INLINE void step_group(const descent *self, int width, size_t group, int epoch, float rate) {
+static float *positions_at(const descent *self, size_t epoch) {
+    return self->positions + epoch % 2 * self->shape.width * self->stride;
+}
+
+/* Writes one coordinate of the points from `first` on, wherever they repeat. */
+static void store(const descent *self, float *coordinate, size_t first, const float *values,
+                  size_t count) {
+    for (; first < self->stride; first += self->count)
+        memcpy(coordinate + first, values, MIN(count, self->stride - first) * sizeof *values);
+}
+
+INLINE void step_group(const descent *self, int width, size_t group, size_t epoch) {
     const size_t stride = self->stride, first = group * LANES;
+    const float *now = positions_at(self, epoch), rate = 1 - (float)epoch / (float)self->epochs;
     float own[MOST_WIDTH][LANES], pulling[MOST_WIDTH][LANES];
     rng stream = rng_derive(self->seed, "umap pushes", epoch * self->groups + group);
     for (int axis = 0; axis < width; axis++)
-        memcpy(own[axis], self->now + axis * stride + first, sizeof *own);
-    size_t turn = (size_t)epoch * self->steps * PULLS;
+        memcpy(own[axis], now + axis * stride + first, sizeof *own);
+    size_t turn = epoch * self->steps * PULLS;
     for (int step = 0; step < self->steps; step++) {
         for (int pull = 0; pull < PULLS; pull++) {
-            const int32_t *targets = self->schedule + (group * SCHEDULE + turn++ % SCHEDULE) * LANES;
+            const int32_t *targets =
+                self->schedule + (group * SCHEDULE + turn++ % SCHEDULE) * LANES;
             for (int lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 5
                 for (int axis = 0; axis < width; axis++)
-                    pulling[axis][lane] = self->now[axis * stride + targets[lane]];
+                    pulling[axis][lane] = now[axis * stride + targets[lane]];
             move(self->shape, width, true, rate, own, pulling[0], LANES);
         }
         for (int push = 0; push < PUSHES; push++) {
             /* At the group's own offset a point would flee from where it has just been. */
             const size_t offset = (first + 1 + rng_below(&stream, self->count - 1)) % self->count;
-            move(self->shape, width, false, rate, own, self->now + offset, stride);
+            move(self->shape, width, false, rate, own, now + offset, stride);
         }
     }
     for (int axis = 0; axis < width; axis++)
-        memcpy(self->next + axis * stride + first, own[axis], sizeof *own);
+        store(self, positions_at(self, epoch + 1) + axis * stride, first, own[axis],
+              MIN(LANES, self->count - first));
 }
 
-VECTORISED static void run_group(const descent *self, size_t group, int epoch, float rate) {
+VECTORISED static void run_group(const descent *self, size_t group, size_t epoch) {
     if (self->shape.width == 2)
-        step_group(self, 2, group, epoch, rate);
+        step_group(self, 2, group, epoch);
     else
-        step_group(self, MOST_WIDTH, group, epoch, rate);
+        step_group(self, MOST_WIDTH, group, epoch);
 }
 
-static void wrap_around(const descent *self) {
-    for (int axis = 0; axis < self->shape.width; axis++) {
-        float *values = self->now + axis * self->stride;
-        for (size_t i = self->count; i < self->stride; i++)
-            values[i] = values[i - self->count];
+/* Threads take groups in order, and wait only for groups that have been begun. With a barrier
+ * after each epoch they would also wait for threads that a busy machine has put to sleep. */
+static emo_status descend(const descent *self, const progress *listener, emo_error *error) {
+    const size_t groups = self->groups, total = groups * self->epochs;
+    atomic_size_t begun = 0, finished = 0;
+    emo_status status = EMO_OK;
+#pragma omp parallel num_threads(MIN(omp_get_max_threads(), (int)(groups + 1) / 2))
+    for (size_t task = begun, reported = 0; task < total; task = begun) {
+        const size_t epoch = task / groups;
+        if (finished < epoch * groups) {
+            sched_yield();
+        } else if (atomic_compare_exchange_strong(&begun, &task, task + 1)) {
+            run_group(self, task % groups, epoch);
+            finished++;
+        }
+        if (omp_get_thread_num() == 0 && epoch >= reported + REPORT_EPOCHS) {
+            reported = epoch;
+            status = progress_report(listener, STAGE, (double)epoch, (double)self->epochs, error);
+            if (status != EMO_OK)
+                begun = total;
+        }
     }
-}
-
-static emo_status descend(descent *self, const progress *listener, emo_error *error) {
-    const int epochs = self->count <= 10000 ? 500 : 200;
-    for (int epoch = 0; epoch < epochs; epoch++) {
-        const float rate = 1 - (float)epoch / (float)epochs;
-        wrap_around(self);
-#pragma omp parallel for schedule(dynamic, 4) if (self->groups > 16)
-        for (size_t group = 0; group < self->groups; group++)
-            run_group(self, group, epoch, rate);
-        float *done = self->next;
-        self->next = self->now;
-        self->now = done;
-        if ((epoch + 1) % 20 == 0)
-            TRY(progress_report(listener, "Laying out texts", epoch + 1, epochs, error));
-    }
-    return EMO_OK;
+    TRY(status);
+    return progress_report(listener, STAGE, (double)self->epochs, (double)self->epochs, error);
 }
 
 /* Systematic sampling gives each edge its share of a point's turns. A stride near the golden
@@ -136,7 +180,8 @@ static void schedule_point(const descent *self, const fuzzy_graph *graph, const 
     for (size_t sample = 0; sample < SCHEDULE; sample++) {
         while (reached < ((double)sample + jitter) * spacing && edge + 1 < graph->starts[point + 1])
             reached += graph->weights[++edge];
-        turns[(phase + sample * SCHEDULE_STRIDE) % SCHEDULE * LANES] = numbers[graph->targets[edge]];
+        turns[(phase + sample * SCHEDULE_STRIDE) % SCHEDULE * LANES] =
+            numbers[graph->targets[edge]];
     }
 }
 
@@ -153,10 +198,11 @@ static emo_status start(const descent *self, const fuzzy_graph *graph, const int
             high = fmaxf(high, spectral[point * SPECTRAL_WIDTH + axis]);
         }
         const float scale = high > low ? 10 / (high - low) : 0;
-        for (size_t point = 0; point < self->count; point++)
-            self->now[axis * self->stride + numbers[point]] =
-                scale * (spectral[point * SPECTRAL_WIDTH + axis] - low) +
-                1e-3F * (float)rng_uniform(stream);
+        for (size_t point = 0; point < self->count; point++) {
+            const float value = scale * (spectral[point * SPECTRAL_WIDTH + axis] - low) +
+                                1e-3F * (float)rng_uniform(stream);
+            store(self, positions_at(self, 0) + axis * self->stride, numbers[point], &value, 1);
+        }
     }
     return EMO_OK;
 }
@@ -180,10 +226,10 @@ emo_status umap_layout(const fuzzy_graph *graph, umap_shape shape, uint64_t seed
     descent state = {.shape = shape,
                      .count = count,
                      .groups = padded / LANES,
+                     .epochs = count <= 10000 ? 500 : 200,
                      .stride = stride,
                      .steps = mean_degree(graph),
-                     .now = buffers,
-                     .next = buffers + stride * shape.width,
+                     .positions = buffers,
                      .schedule = schedule,
                      .seed = seed};
 
@@ -197,6 +243,7 @@ emo_status umap_layout(const fuzzy_graph *graph, umap_shape shape, uint64_t seed
     TRY(descend(&state, listener, error));
     for (size_t point = 0; point < count; point++)
         for (int axis = 0; axis < shape.width; axis++)
-            positions[point * shape.width + axis] = state.now[axis * stride + numbers[point]];
+            positions[point * shape.width + axis] =
+                positions_at(&state, state.epochs)[axis * stride + numbers[point]];
     return EMO_OK;
 }
