@@ -1,0 +1,74 @@
+/* A study is a list of fits. A fit trains one classifier on some rows and answers others. */
+#ifndef EMO_STUDY_FIT_H
+#define EMO_STUDY_FIT_H
+
+#include "stats/sample.h"
+#include "study/classifier.h"
+
+/* What many fits share. All of it is borrowed. */
+typedef struct fit_material {
+    const classifier *model;
+    const classifier_inputs *inputs;
+    size_t rows;
+    const int32_t *input_of; /* [rows]: each row's text in `inputs` */
+    target goal;
+
+    const int32_t *topics; /* [rows] for an adversary, with -1 to leave a row out; or NULL */
+    int topic_count;
+    float lambda;
+    bool ramp_lambda;
+} fit_material;
+
+/* Changes with everything in the material that can change an answer. */
+content_key fit_material_key(const fit_material *material);
+
+typedef struct fit_rows {
+    row_list train, validation, test;
+} fit_rows;
+
+typedef struct fit {
+    const fit_material *material;
+    fit_rows rows;
+    uint64_t seed;
+    content_key key;
+} fit;
+
+/* `material_key` is the material's, which is slow to make again for every fit. */
+fit fit_plan(const fit_material *material, const content_key *material_key, fit_rows rows,
+             uint64_t seed);
+
+typedef struct fit_facts {
+    double adversary_accuracy; /* 0 to 1 on the training rows; NaN without an adversary */
+    double seconds;            /* in training steps */
+    uint64_t tokens;
+    uint64_t epoch; /* the one kept, from 1 */
+} fit_facts;
+
+typedef struct fit_result {
+    fit_facts facts;
+    /* Decided answers, [validation rows and then test rows, labels]: one-hot, 0 or 1, or ratings.
+     */
+    float *answers;
+} fit_result;
+
+/* With room for the fit's answers. */
+emo_status fit_result_new(const fit *planned, fit_result **out, emo_error *error);
+void fit_result_free(fit_result *result);
+DEFINE_AUTO(fit_result)
+
+static inline size_t fit_answer_count(const fit *planned) {
+    return (planned->rows.validation.count + planned->rows.test.count) *
+           (size_t)planned->material->goal.labels;
+}
+
+/* Trains and answers, on `queue`, which is on the classifier's device. */
+emo_status fit_run(const fit *planned, stream *queue, const progress *listener, fit_result **out,
+                   emo_error *error);
+
+/* Copies the answers to their rows in [material->rows, labels] tables. `validation` may be NULL. */
+void fit_scatter(const fit *planned, const fit_result *result, float *validation, float *test);
+
+/* Whether every test row got the same answer, though their labels differ. */
+bool fit_collapsed(const fit *planned, const fit_result *result);
+
+#endif
