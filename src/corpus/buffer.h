@@ -1,0 +1,42 @@
+/* An array that grows with the input. Unlike GLib's, it reports a lack of memory. */
+#ifndef EMO_CORPUS_BUFFER_H
+#define EMO_CORPUS_BUFFER_H
+
+#include <glib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+typedef struct buffer {
+    void *data;
+    size_t size, capacity; /* in bytes */
+} buffer;
+
+/* Makes room for `extra` more bytes. */
+static inline emo_status buffer_reserve(buffer *array, size_t extra, emo_error *error) {
+    if (array->data && array->size + extra <= array->capacity)
+        return EMO_OK;
+    const size_t capacity = array->size + array->size / 2 + extra + 1;
+    void *grown = realloc(array->data, capacity);
+    if (!grown)
+        return FAIL_MEMORY(error, "the data file");
+    array->data = grown;
+    array->capacity = capacity;
+    return EMO_OK;
+}
+
+static inline emo_status buffer_append(buffer *array, const void *bytes, size_t size,
+                                       emo_error *error) {
+    TRY(buffer_reserve(array, size, error));
+    memcpy((char *)array->data + array->size, bytes, size);
+    array->size += size;
+    return EMO_OK;
+}
+
+static inline void buffer_clear(buffer *array) {
+    free(array->data);
+    *array = (buffer){0};
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(buffer, buffer_clear)
+
+#endif

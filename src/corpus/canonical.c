@@ -1,0 +1,123 @@
+#include "corpus/canonical.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "base/random.h"
+
+uint64_t canonical_hash(const char *text, size_t size) {
+    rng mixer = {size};
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        if (size - at >= sizeof word)
+            memcpy(&word, text + at, sizeof word);
+        else
+            memcpy(&word, text + at, size - at);
+        mixer.state = (mixer.state ^ GUINT64_FROM_LE(word)) * 0x9FB21C651E98DF25U;
+        mixer.state ^= mixer.state >> 29;
+    }
+    return rng_next(&mixer);
+}
+
+typedef struct sort_entry {
+    row_text text;
+    int32_t row;
+} sort_entry;
+
+static int compare_texts(const corpus *data, const sort_entry *a, const sort_entry *b) {
+    if (a->text.hash != b->text.hash)
+        return a->text.hash < b->text.hash ? -1 : 1;
+    return strcmp(data->text_bytes + a->text.start, data->text_bytes + b->text.start);
+}
+
+static int compare_labels(const label_set *labels, int32_t a, int32_t b) {
+    for (size_t i = 0; i < labels->count; i++) {
+        const float x = labels->values[a * labels->count + i];
+        const float y = labels->values[b * labels->count + i];
+        if (x != y)
+            return x < y ? -1 : 1;
+    }
+    return 0;
+}
+
+static int compare_categories(const category_set *set, int32_t a, int32_t b) {
+    return set->ids ? set->ids[a] - set->ids[b] : 0;
+}
+
+static int compare_rows(const void *left, const void *right, void *user) {
+    const corpus *data = user;
+    const sort_entry *a = left, *b = right;
+    int order = compare_texts(data, a, b);
+    order = order ? order : compare_labels(&data->labels, a->row, b->row);
+    order = order ? order : compare_labels(&data->appraisals, a->row, b->row);
+    order = order ? order : compare_categories(&data->topics, a->row, b->row);
+    order = order ? order : compare_categories(&data->groups, a->row, b->row);
+    return order ? order : a->row - b->row;
+}
+
+/* Hashes are uniform, so their top bits cut the rows into buckets that are quick to sort. */
+static emo_status sort_rows(corpus *data, const row_text *texts, sort_entry *sorted,
+                            emo_error *error) {
+    const int bits = (int)g_bit_storage(data->rows / 4);
+    const size_t buckets = (size_t)1 << bits;
+    AUTO_FREE uint32_t *ends = NULL;
+    TRY_ALLOC(ends, buckets + 1, error);
+    for (size_t r = 0; r < data->rows; r++)
+        ends[(texts[r].hash >> (64 - bits)) + 1]++;
+    for (size_t b = 0; b < buckets; b++)
+        ends[b + 1] += ends[b];
+    for (size_t r = 0; r < data->rows; r++)
+        sorted[ends[texts[r].hash >> (64 - bits)]++] = (sort_entry){texts[r], (int32_t)r};
+    for (size_t b = 0, start = 0; b < buckets; start = ends[b++])
+        if (ends[b] - start > 1)
+            qsort_r(sorted + start, ends[b] - start, sizeof *sorted, compare_rows, data);
+    return EMO_OK;
+}
+
+static int32_t find_root(int32_t *parents, int32_t item) {
+    while (parents[item] != item)
+        item = parents[item] = parents[parents[item]];
+    return item;
+}
+
+/* Union-find over the texts, then the groups. A root is its unit's first text. */
+static emo_status join_units(corpus *data, emo_error *error) {
+    const size_t items = data->text_count + data->groups.count;
+    AUTO_FREE int32_t *parents = NULL;
+    AUTO_FREE int32_t *unit_of_text = NULL;
+    TRY_ALLOC(parents, items, error);
+    TRY_ALLOC(unit_of_text, data->text_count, error);
+    TRY_ALLOC(data->units, data->rows, error);
+    for (size_t i = 0; i < items; i++)
+        parents[i] = (int32_t)i;
+    for (size_t r = 0; data->groups.ids && r < data->rows; r++) {
+        if (data->groups.ids[r] < 0)
+            continue;
+        const int32_t a = find_root(parents, data->text_ids[r]);
+        const int32_t b = find_root(parents, (int32_t)data->text_count + data->groups.ids[r]);
+        parents[MAX(a, b)] = MIN(a, b);
+    }
+    for (int32_t t = 0; t < (int32_t)data->text_count; t++) {
+        const int32_t root = find_root(parents, t);
+        unit_of_text[t] = root == t ? (int32_t)data->unit_count++ : unit_of_text[root];
+    }
+    for (size_t r = 0; r < data->rows; r++)
+        data->units[r] = unit_of_text[data->text_ids[r]];
+    return EMO_OK;
+}
+
+emo_status canonical_arrange(corpus *data, const row_text *texts, emo_error *error) {
+    AUTO_FREE sort_entry *sorted = NULL;
+    TRY_ALLOC(sorted, data->rows, error);
+    TRY_ALLOC(data->order, data->rows, error);
+    TRY_ALLOC(data->text_ids, data->rows, error);
+    TRY_ALLOC(data->texts, data->rows, error);
+    TRY(sort_rows(data, texts, sorted, error));
+    for (size_t i = 0; i < data->rows; i++) {
+        if (i == 0 || compare_texts(data, &sorted[i - 1], &sorted[i]) != 0)
+            data->texts[data->text_count++] = data->text_bytes + sorted[i].text.start;
+        data->order[i] = sorted[i].row;
+        data->text_ids[sorted[i].row] = (int32_t)data->text_count - 1;
+    }
+    return join_units(data, error);
+}

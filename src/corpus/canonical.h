@@ -1,0 +1,18 @@
+/* The view of a corpus that does not depend on the order of its file. */
+#ifndef EMO_CORPUS_CANONICAL_H
+#define EMO_CORPUS_CANONICAL_H
+
+#include "corpus/corpus.h"
+
+uint64_t canonical_hash(const char *text, size_t size);
+
+/* Where a row's text lies in `text_bytes`, and its hash. */
+typedef struct row_text {
+    uint64_t hash;
+    size_t start;
+} row_text;
+
+/* Sets the corpus's order, distinct texts and units from each row's text and all else in it. */
+emo_status canonical_arrange(corpus *data, const row_text *texts, emo_error *error);
+
+#endif

@@ -1,0 +1,224 @@
+#include "corpus/corpus.h"
+
+#include "corpus/canonical.h"
+#include "corpus/labels.h"
+
+typedef struct row_place {
+    size_t line;
+    int32_t number;
+} row_place;
+
+/* A file on its way to a corpus. The per-row arrays hold the rows that have a text. */
+typedef struct draft {
+    table *source;
+    column_plan plan;
+    size_t rows;
+    buffer bytes;   /* the texts, each with its NUL */
+    buffer texts;   /* row_text */
+    buffer places;  /* row_place */
+    buffer dropped; /* dropped_row */
+    grid cells[ROLES];
+    label_form forms[ROLES];
+} draft;
+
+static void draft_clear(draft *work) {
+    table_free(work->source);
+    column_plan_clear(&work->plan);
+    buffer_clear(&work->bytes);
+    buffer_clear(&work->texts);
+    buffer_clear(&work->places);
+    buffer_clear(&work->dropped);
+    for (int role = ROLE_LABEL; role < ROLES; role++)
+        grid_clear(&work->cells[role]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(draft, draft_clear)
+
+static emo_status drop(draft *work, size_t line, const char *reason, emo_error *error) {
+    const dropped_row row = {line, reason};
+    return buffer_append(&work->dropped, &row, sizeof row, error);
+}
+
+static emo_status add_row(draft *work, size_t number, GString *scratch, emo_error *error) {
+    const record *row = work->source->row;
+    const char *text;
+    size_t size;
+    if (number > MAX_ROWS)
+        return FAIL(error, EMO_BAD_INPUT, "it has more rows than the limit of %d", MAX_ROWS);
+    TRY(columns_text(&work->plan, work->source, scratch, &text, &size, error));
+    if (size == 0)
+        return drop(work, row->line, "no text", error);
+    if (table_row_is_header(work->source))
+        return drop(work, row->line, "repeats the header", error);
+    const row_text stored = {canonical_hash(text, size), work->bytes.size};
+    const row_place place = {row->line, (int32_t)number};
+    TRY(buffer_append(&work->bytes, text, size + 1, error));
+    TRY(buffer_append(&work->texts, &stored, sizeof stored, error));
+    TRY(buffer_append(&work->places, &place, sizeof place, error));
+    for (int role = ROLE_LABEL; role < ROLES; role++)
+        TRY(grid_add_row(&work->cells[role], row, error));
+    work->rows++;
+    return EMO_OK;
+}
+
+static emo_status read_rows(draft *work, const progress *listener, emo_error *error) {
+    enum { ROWS_PER_REPORT = 1 << 16 };
+    g_autoptr(GString) scratch = g_string_new("");
+    for (int role = ROLE_LABEL; role < ROLES; role++)
+        work->cells[role] = grid_new(&work->plan.of[role]);
+    for (size_t number = 1;; number++) {
+        TRY(table_next(work->source, error));
+        if (!work->source->row->line)
+            return number > 1 ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it has no rows of data");
+        TRY(add_row(work, number, scratch, error));
+        if (number % ROWS_PER_REPORT == 0) {
+            const double share = line_reader_share(work->source->lines);
+            TRY(progress_report(listener, "Reading", MAX(share, 0), 1, error));
+        }
+    }
+}
+
+static int compare_dropped(const void *left, const void *right) {
+    const dropped_row *a = left, *b = right;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+/* Whether an empty cell is a missing label depends on the form, so this waits for all rows. */
+static emo_status drop_incomplete(draft *work, const char *type, emo_error *error) {
+    AUTO_FREE const char **reasons = NULL;
+    TRY_ALLOC(reasons, work->rows, error);
+    for (int role = ROLE_APPRAISAL; role >= ROLE_LABEL; role--) {
+        const grid *cells = &work->cells[role];
+        if (cells->columns->count == 0)
+            continue;
+        const form_hints hints = {.type = role == ROLE_LABEL ? type : NULL,
+                                  .per_column = role == ROLE_APPRAISAL,
+                                  .decimal_comma = work->source->style.separator == ';'};
+        TRY(label_form_find(cells, hints, &work->forms[role], error));
+        for (size_t r = 0; r < work->rows; r++)
+            if (!labels_complete(cells, work->forms[role], r))
+                reasons[r] = role == ROLE_LABEL ? "no label" : "no appraisal";
+    }
+    row_text *texts = work->texts.data;
+    row_place *places = work->places.data;
+    size_t kept = 0;
+    for (size_t r = 0; r < work->rows; r++) {
+        if (reasons[r])
+            TRY(drop(work, places[r].line, reasons[r], error));
+        texts[kept] = texts[r];
+        places[kept] = places[r];
+        kept += !reasons[r];
+    }
+    work->rows = kept;
+    for (int role = ROLE_LABEL; role < ROLES; role++)
+        grid_drop_rows(&work->cells[role], reasons);
+    return EMO_OK;
+}
+
+static void describe(draft *work, corpus *data) {
+    char **names[ROLES] = {&data->columns.text, &data->columns.label, &data->columns.appraisal,
+                           &data->columns.topic, &data->columns.group};
+    for (int role = 0; role < ROLES; role++)
+        if (work->plan.of[role].count > 0)
+            *names[role] = g_strjoinv(",", work->plan.of[role].names);
+    data->format = work->source->description;
+    data->dropped_count = work->dropped.size / sizeof *data->dropped;
+    data->dropped = TAKE(work->dropped.data);
+    if (data->dropped)
+        qsort(data->dropped, data->dropped_count, sizeof *data->dropped, compare_dropped);
+}
+
+static emo_status finish(draft *work, corpus *data, emo_error *error) {
+    describe(work, data);
+    if (work->rows == 0)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "none of its %zu rows can be used (line %zu: %s); check --text and --label",
+                    data->dropped_count, data->dropped[0].line, data->dropped[0].reason);
+    data->rows = work->rows;
+    data->text_bytes = TAKE(work->bytes.data);
+    TRY_ALLOC(data->row_numbers, data->rows, error);
+    for (size_t r = 0; r < data->rows; r++)
+        data->row_numbers[r] = ((const row_place *)work->places.data)[r].number;
+    const grid *cells = work->cells;
+    if (data->columns.label)
+        TRY(labels_build(&cells[ROLE_LABEL], work->forms[ROLE_LABEL], &data->labels, error));
+    if (data->columns.appraisal)
+        TRY(labels_build(&cells[ROLE_APPRAISAL], work->forms[ROLE_APPRAISAL], &data->appraisals,
+                         error));
+    if (data->columns.topic)
+        TRY(categories_build(&cells[ROLE_TOPIC], "-1", &data->topics, error));
+    if (data->columns.group)
+        TRY(categories_build(&cells[ROLE_GROUP], NULL, &data->groups, error));
+    return canonical_arrange(data, work->texts.data, error);
+}
+
+static void note_dropped(const corpus *data, const progress *listener) {
+    enum { LISTED = 5 };
+    g_autoptr(GString) list = g_string_new("");
+    for (size_t i = 0; i < MIN(data->dropped_count, LISTED); i++)
+        g_string_append_printf(list, "%sline %zu (%s)", i ? ", " : "", data->dropped[i].line,
+                               data->dropped[i].reason);
+    if (data->dropped_count > 0)
+        progress_note(listener, "Dropped %zu of %zu rows: %s%s", data->dropped_count,
+                      data->dropped_count + data->rows, list->str,
+                      data->dropped_count > LISTED ? " and more; inspect lists them all" : "");
+}
+
+static emo_status read_into(draft *work, const char *path, const data_options *options,
+                            corpus_need need, const progress *listener, corpus *data,
+                            emo_error *error) {
+    const bool labelled = need == CORPUS_LABELS;
+    const bool has_columns = labelled || options->label || options->topic || options->group;
+    TRY(table_open(path, options, has_columns, listener, &work->source, error));
+    TRY(columns_plan(work->source, options, labelled, listener, &work->plan, error));
+    TRY(read_rows(work, listener, error));
+    TRY(drop_incomplete(work, options->label_type, error));
+    return finish(work, data, error);
+}
+
+emo_status corpus_read(const char *path, const data_options *options, corpus_need need,
+                       const progress *listener, corpus **out, emo_error *error) {
+    AUTO(corpus) data = NULL;
+    TRY_ALLOC(data, 1, error);
+    data->path = g_utf8_make_valid(path, -1);
+    g_auto(draft) work = {0};
+    const emo_status status = read_into(&work, path, options, need, listener, data, error);
+    if (status != EMO_OK)
+        return table_blame(work.source, data->path, status, error);
+    note_dropped(data, listener);
+    *out = TAKE(data);
+    return EMO_OK;
+}
+
+static void label_set_clear(label_set *labels) {
+    g_strfreev(labels->names);
+    free(labels->values);
+    free(labels->classes);
+}
+
+static void category_set_clear(category_set *set) {
+    g_strfreev(set->names);
+    free(set->ids);
+}
+
+void corpus_free(corpus *data) {
+    if (!data)
+        return;
+    g_free(data->path);
+    g_free(data->columns.text);
+    g_free(data->columns.label);
+    g_free(data->columns.appraisal);
+    g_free(data->columns.topic);
+    g_free(data->columns.group);
+    free(data->row_numbers);
+    free(data->order);
+    free(data->texts);
+    free(data->text_ids);
+    label_set_clear(&data->labels);
+    label_set_clear(&data->appraisals);
+    category_set_clear(&data->topics);
+    category_set_clear(&data->groups);
+    free(data->units);
+    free(data->dropped);
+    free(data->text_bytes);
+    free(data);
+}

@@ -1,0 +1,82 @@
+#include "corpus/dialect.h"
+
+enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 20 };
+
+/* A failure ends the sample, no more: a wrong separator makes good quoting look bad, and a real
+ * fault is met again when the rows are read. */
+static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAMPLE_ROWS]) {
+    g_autoptr(record) row = record_new();
+    size_t rows = 0;
+    for (size_t bytes = 0; rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += row->bytes->len) {
+        const bool failed = delimited_next(lines, style, row, NULL, NULL) != EMO_OK;
+        if (row->count > MAX_COLUMNS || (!failed && row->line))
+            widths[rows++] = row->count;
+        if (failed || !row->line)
+            break;
+    }
+    return rows;
+}
+
+static emo_status measure(line_reader *lines, dialect style, table_shape *out, emo_error *error) {
+    size_t widths[SAMPLE_ROWS], cut = 0;
+    TRY(line_reader_rewind(lines, 1, false, error));
+    *out = (table_shape){style.separator, 1, sample_widths(lines, style, widths), 0};
+    for (size_t i = 0; i < out->rows; i++) {
+        size_t alike = 0;
+        for (size_t j = 0; j < out->rows; j++)
+            alike += widths[j] == widths[i];
+        cut += widths[i] > 1;
+        if (widths[i] > 1 && alike > out->fitting) {
+            out->width = widths[i];
+            out->fitting = alike;
+        }
+    }
+    if (2 * cut <= out->rows)
+        out->fitting = 0;
+    return EMO_OK;
+}
+
+emo_status dialect_find_shape(line_reader *lines, const char *separators, table_shape *out,
+                              emo_error *error) {
+    *out = (table_shape){.separator = NO_SEPARATOR, .width = 1, .rows = 1};
+    for (const char *separator = separators; *separator; separator++) {
+        table_shape shape, unquoted;
+        TRY(measure(lines, (dialect){*separator, QUOTING_TOLERANT}, &shape, error));
+        /* Quotes that are mere text can hide all the rows that follow. */
+        if (*separator == '\t' || *separator == '|') {
+            TRY(measure(lines, (dialect){*separator, QUOTING_NONE}, &unquoted, error));
+            if (shape.rows < 2 || (unquoted.fitting == unquoted.rows && shape.fitting > 0))
+                shape = unquoted;
+        }
+        /* The 1 keeps a sample that ended early from winning on a row or two. */
+        if (shape.fitting * (out->rows + 1) > out->fitting * (shape.rows + 1))
+            *out = shape;
+    }
+    return EMO_OK;
+}
+
+/* Two lone quotes on different rows can pair up into valid quoting. They show themselves by a
+ * "cell" whose every line is a whole row. */
+static bool quoting_is_valid(line_reader *lines, const table_shape *shape) {
+    g_autoptr(record) row = record_new();
+    const dialect style = {shape->separator, QUOTING_STRICT};
+    size_t narrowest;
+    do {
+        if (delimited_next(lines, style, row, &narrowest, NULL) != EMO_OK ||
+            (shape->width > 1 && narrowest + 1 >= shape->width))
+            return false;
+    } while (row->line);
+    return true;
+}
+
+emo_status dialect_find_quoting(line_reader *lines, const table_shape *shape, quoting *out,
+                                emo_error *error) {
+    /* Texts are full of commas and semicolons, so those files cannot do without quoting. Files with
+     * other separators often do, and then a lone quote is text. */
+    *out = QUOTING_TOLERANT;
+    if (shape->separator == ',' || shape->separator == ';')
+        return EMO_OK;
+    TRY(line_reader_rewind(lines, 1, false, error));
+    *out = quoting_is_valid(lines, shape) ? QUOTING_STRICT : QUOTING_NONE;
+    return EMO_OK;
+}

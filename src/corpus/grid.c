@@ -1,0 +1,66 @@
+#include "corpus/grid.h"
+
+#include "corpus/cell.h"
+
+grid grid_new(const column_list *columns) {
+    return (grid){.columns = columns,
+                  .values = g_ptr_array_new_with_free_func(free),
+                  .by_cell = g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void grid_clear(grid *cells) {
+    buffer_clear(&cells->ids);
+    g_clear_pointer(&cells->by_cell, g_hash_table_unref);
+    g_clear_pointer(&cells->values, g_ptr_array_unref);
+}
+
+static emo_status intern(grid *cells, const record *row, size_t column, int32_t *id,
+                         emo_error *error) {
+    const char *cell = record_cell(row, cells->columns->indices[column]);
+    grid_value *value = cell ? g_hash_table_lookup(cells->by_cell, cell) : NULL;
+    if (!value && !cell_is_missing(cell)) {
+        const size_t size = strlen(cell) + 1;
+        value = malloc(sizeof *value + size);
+        if (!value)
+            return FAIL_MEMORY(error, "the data file");
+        *value = (grid_value){(int32_t)cells->values->len, row->line, column};
+        memcpy(value->cell, cell, size);
+        g_ptr_array_add(cells->values, value);
+        g_hash_table_insert(cells->by_cell, value->cell, value);
+    }
+    *id = value ? value->id : GRID_MISSING;
+    return EMO_OK;
+}
+
+emo_status grid_add_row(grid *cells, const record *row, emo_error *error) {
+    for (size_t c = 0; c < cells->columns->count; c++) {
+        int32_t id;
+        TRY(intern(cells, row, c, &id, error));
+        TRY(buffer_append(&cells->ids, &id, sizeof id, error));
+    }
+    cells->rows++;
+    return EMO_OK;
+}
+
+void grid_drop_rows(grid *cells, const char *const *reasons) {
+    const size_t row_size = cells->columns->count * sizeof(int32_t);
+    size_t kept = 0;
+    for (size_t r = 0; r < cells->rows; r++) {
+        if (reasons[r])
+            continue;
+        if (kept < r && row_size > 0)
+            memcpy((char *)cells->ids.data + kept * row_size, grid_row(cells, r), row_size);
+        kept++;
+    }
+    cells->rows = kept;
+    cells->ids.size = kept * row_size;
+}
+
+emo_status grid_count_values(const grid *cells, size_t **out, emo_error *error) {
+    TRY_ALLOC(*out, cells->values->len, error);
+    const int32_t *ids = cells->ids.data;
+    for (size_t i = 0; i < cells->rows * cells->columns->count; i++)
+        if (ids[i] != GRID_MISSING)
+            (*out)[ids[i]]++;
+    return EMO_OK;
+}

@@ -1,0 +1,137 @@
+#include "corpus/label_form.h"
+
+#include <math.h>
+
+#include "corpus/cell.h"
+#include "corpus/json_cell.h"
+
+static bool is_bracketed(const char *cell) {
+    return cell[0] == '[' && g_str_has_suffix(cell, "]");
+}
+
+static void add_name(GPtrArray *names, const char *name, bool quoted) {
+    size_t size = strlen(name);
+    cell_trim(&name, &size);
+    if (quoted && size >= 2 && strchr("'\"", name[0]) && name[size - 1] == name[0]) {
+        name++;
+        size -= 2;
+    }
+    if (size > 0)
+        g_ptr_array_add(names, g_strndup(name, size));
+}
+
+GPtrArray *label_list_split(const char *cell) {
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    const bool bracketed = is_bracketed(cell);
+    json_auto_t *array = bracketed ? json_loads(cell, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        AUTO_FREE char *name = json_cell(json_array_get(array, i));
+        add_name(names, name ? name : "", false);
+    }
+    if (!array) {
+        g_autofree char *inner = g_strndup(cell + bracketed, strlen(cell) - 2 * bracketed);
+        g_auto(GStrv) parts = g_strsplit_set(inner, ",;|", -1);
+        for (char **part = parts; *part; part++)
+            add_name(names, *part, bracketed);
+    }
+    return names;
+}
+
+/* Counts over the distinct values that are not empty. */
+typedef struct value_census {
+    size_t values, numbers, fractions, yeses, noes;
+    bool has_point;
+    bool must_be_decimal;   /* some number with a comma cannot be a list of two ids */
+    const grid_value *pair; /* a number with a comma */
+} value_census;
+
+static value_census take_census(const grid *cells) {
+    value_census census = {0};
+    for (size_t id = 0; id < cells->values->len; id++) {
+        const grid_value *value = grid_value_at(cells, id);
+        const char *cell = value->cell, *comma = strchr(cell, ',');
+        double number;
+        const int truth = cell_truth(cell);
+        census.values += *cell != '\0';
+        census.yeses += truth == 1;
+        census.noes += truth == 0;
+        if (!cell_number(cell, &number))
+            continue;
+        census.numbers++;
+        census.fractions += number != trunc(number);
+        census.has_point |= !comma && number != trunc(number);
+        if (comma) {
+            census.pair = value;
+            census.must_be_decimal |=
+                number < 0 || comma[1] == '0' || strtol(comma + 1, NULL, 10) == (long)number;
+        }
+    }
+    return census;
+}
+
+/* A comma may be part of a label. In a list, the same names come back in different company. */
+static bool has_lists(const grid *cells) {
+    g_autoptr(GHashTable) cell_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    bool separated = false;
+    for (size_t id = 0; id < cells->values->len; id++) {
+        const char *cell = grid_value_at(cells, id)->cell;
+        if (is_bracketed(cell))
+            return true;
+        separated |= strpbrk(cell, ",;|") != NULL;
+    }
+    for (size_t id = 0; separated && id < cells->values->len; id++) {
+        const char *cell = grid_value_at(cells, id)->cell;
+        g_autoptr(GPtrArray) names = label_list_split(cell);
+        g_autofree char *whole = cell_key(cell);
+        for (size_t i = 0; i < names->len && i < MAX_LABELS; i++) {
+            g_autofree char *key = cell_key(names->pdata[i]);
+            const char *earlier = g_hash_table_lookup(cell_of, key);
+            if (earlier && strcmp(earlier, whole) != 0)
+                return true;
+            g_hash_table_insert(cell_of, g_steal_pointer(&key), g_strdup(whole));
+        }
+    }
+    return false;
+}
+
+static emo_status one_column_form(const grid *cells, form_hints hints, const value_census *census,
+                                  label_form *out, emo_error *error) {
+    const bool numeric = census->numbers == census->values;
+    *out = FORM_RATINGS;
+    if (census->has_point && 2 * census->numbers > census->values)
+        return EMO_OK;
+    if (numeric && census->pair && (hints.decimal_comma || census->must_be_decimal))
+        return EMO_OK;
+    if (numeric && census->pair)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "\"%s\" on line %zu may be a rating or a list of two labels; pass --label-type "
+                    "rating or --label-type multi",
+                    census->pair->cell, census->pair->line);
+    *out = has_lists(cells) ? FORM_LIST : FORM_NAME;
+    return EMO_OK;
+}
+
+emo_status label_form_find(const grid *cells, form_hints hints, label_form *out, emo_error *error) {
+    const bool single = g_strcmp0(hints.type, "single") == 0;
+    const bool multi = g_strcmp0(hints.type, "multi") == 0;
+    const size_t columns = cells->columns->count;
+    const value_census census = take_census(cells);
+    const bool binary = census.yeses + census.noes == census.values;
+    if (single && columns > 1)
+        return FAIL(error, EMO_BAD_INPUT, "--label-type single takes one column, not %zu", columns);
+    if (single)
+        *out = FORM_NAME;
+    else if (hints.type && !multi)
+        *out = FORM_RATINGS;
+    else if (cells->columns->majority > 0 && !binary)
+        *out = FORM_VOTES;
+    else if (columns == 1 && !hints.per_column && !multi)
+        return one_column_form(cells, hints, &census, out, error);
+    else if (columns == 1 && !hints.per_column && !binary)
+        *out = FORM_LIST;
+    else if (binary || multi)
+        *out = census.noes > 0 ? FORM_TRUTHS : FORM_TICKS;
+    else
+        *out = FORM_RATINGS;
+    return EMO_OK;
+}

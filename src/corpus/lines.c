@@ -1,0 +1,206 @@
+#include "corpus/lines.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "corpus/bounds.h"
+#include "corpus/buffer.h"
+
+enum { BLOCK = 1 << 16, MAX_GROWTH = 12 /* UTF-8 bytes for one byte of any encoding */ };
+
+struct line_reader {
+    int file;
+    size_t file_size, bytes_read;
+    bool seekable, hold, ended;
+    const progress *listener;
+
+    char *encoding; /* NULL for UTF-8 */
+    GIConv decoder;
+    bool undecodable;
+    size_t raw_size;
+    char raw[BLOCK];
+
+    buffer text;
+    size_t start, scanned; /* in `text`: the next line, and how far it is known not to end */
+    char line_end;         /* 0 until the first block shows it */
+    size_t number;
+};
+
+static emo_status open_file(line_reader *reader, const char *path, emo_error *error) {
+    reader->file = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    struct stat facts;
+    if (reader->file < 0 || fstat(reader->file, &facts) != 0)
+        return FAIL(error, EMO_BAD_INPUT, "cannot open it: %s", g_strerror(errno));
+    if (S_ISDIR(facts.st_mode))
+        return FAIL(error, EMO_BAD_INPUT, "it is a folder; name a data file in it");
+    reader->seekable = S_ISREG(facts.st_mode) && lseek(reader->file, 0, SEEK_CUR) == 0;
+    reader->hold = !reader->seekable;
+    reader->file_size = facts.st_size;
+    return EMO_OK;
+}
+
+emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
+                            line_reader **out, emo_error *error) {
+    AUTO(line_reader) reader = NULL;
+    TRY_ALLOC(reader, 1, error);
+    reader->listener = listener;
+    TRY(open_file(reader, path, error));
+    if (encoding) {
+        reader->decoder = g_iconv_open("UTF-8", encoding);
+        if ((intptr_t)reader->decoder == -1)
+            return FAIL(error, EMO_BAD_INPUT,
+                        "--encoding \"%s\" is unknown; `iconv --list` names them all", encoding);
+        reader->encoding = g_strdup(encoding);
+    }
+    TRY(buffer_reserve(&reader->text, BLOCK, error));
+    *out = TAKE(reader);
+    return EMO_OK;
+}
+
+void line_reader_free(line_reader *reader) {
+    if (!reader)
+        return;
+    if (reader->file >= 0)
+        close(reader->file);
+    if (reader->encoding)
+        g_iconv_close(reader->decoder);
+    g_free(reader->encoding);
+    buffer_clear(&reader->text);
+    free(reader);
+}
+
+static emo_status read_block(line_reader *reader, char *into, size_t room, size_t *size,
+                             emo_error *error) {
+    ssize_t got;
+    while ((got = read(reader->file, into, room)) < 0) {
+        if (errno != EINTR)
+            return FAIL(error, EMO_FAILED, "cannot read it: %s", g_strerror(errno));
+        TRY(progress_report(reader->listener, "Reading", 0, 1, error));
+    }
+    reader->ended = got == 0;
+    reader->bytes_read += got;
+    *size += got;
+    return EMO_OK;
+}
+
+/* Moves `raw` into `text`, but for a character that the block cuts in two. */
+static void decode(line_reader *reader) {
+    char *from = reader->raw;
+    char *to = (char *)reader->text.data + reader->text.size;
+    gsize room = reader->text.capacity - reader->text.size;
+    const gsize outcome = g_iconv(reader->decoder, &from, &reader->raw_size, &to, &room);
+    reader->undecodable = outcome == (gsize)-1 && (errno != EINVAL || reader->ended);
+    reader->text.size = reader->text.capacity - room;
+    memmove(reader->raw, from, reader->raw_size);
+}
+
+static emo_status fill(line_reader *reader, emo_error *error) {
+    buffer *text = &reader->text;
+    if (!reader->hold && reader->start > 0) {
+        text->size -= reader->start;
+        memmove(text->data, (char *)text->data + reader->start, text->size);
+        reader->scanned -= reader->start;
+        reader->start = 0;
+    }
+    TRY(buffer_reserve(text, reader->encoding ? BLOCK * MAX_GROWTH : BLOCK, error));
+    if (reader->encoding) {
+        TRY(read_block(reader, reader->raw + reader->raw_size, BLOCK - reader->raw_size,
+                       &reader->raw_size, error));
+        decode(reader);
+    } else {
+        TRY(read_block(reader, (char *)text->data + text->size, BLOCK, &text->size, error));
+    }
+    if (!reader->line_end && memchr(text->data, '\r', text->size))
+        reader->line_end = memchr(text->data, '\n', text->size) ? '\n' : '\r';
+    if (!reader->line_end)
+        reader->line_end = '\n';
+    return EMO_OK;
+}
+
+/* Whether the next line, the end of the file or an error is in hand. `scanned` stops at the end. */
+static bool line_in_hand(line_reader *reader) {
+    const char *text = reader->text.data;
+    const char *end =
+        memchr(text + reader->scanned, reader->line_end, reader->text.size - reader->scanned);
+    reader->scanned = end ? (size_t)(end - text) : reader->text.size;
+    return end || reader->ended || reader->undecodable ||
+           reader->scanned - reader->start > MAX_ROW_BYTES;
+}
+
+static emo_status check_line(const line_reader *reader, const input_line *line, emo_error *error) {
+    if (line->size > MAX_ROW_BYTES)
+        return FAIL(error, EMO_BAD_INPUT, "line %zu is longer than the limit of %d MiB",
+                    line->number, MAX_ROW_BYTES >> 20);
+    if (reader->undecodable && reader->scanned == reader->text.size)
+        return FAIL(error, EMO_BAD_INPUT, "line %zu is not %s; pass another --encoding",
+                    line->number, reader->encoding);
+    if (g_utf8_validate_len(line->bytes, line->size, NULL))
+        return EMO_OK;
+    if (memchr(line->bytes, 0, line->size))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "line %zu has a zero byte, so it is not UTF-8 text; save a spreadsheet as CSV, "
+                    "unpack an archive, or pass --encoding, such as --encoding utf-16",
+                    line->number);
+    return FAIL(error, EMO_BAD_INPUT,
+                "line %zu is not UTF-8; pass --encoding, such as --encoding windows-1252",
+                line->number);
+}
+
+emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *error) {
+    while (!line_in_hand(reader))
+        TRY(fill(reader, error));
+    *line = (input_line){.number = reader->number + 1};
+    if (reader->start == reader->text.size && !reader->undecodable)
+        return EMO_OK;
+    line->bytes = (char *)reader->text.data + reader->start;
+    line->size = reader->scanned - reader->start;
+    TRY(check_line(reader, line, error));
+    reader->number++;
+    reader->start = reader->scanned = MIN(reader->scanned + 1, reader->text.size);
+    while (line->size > 0 && line->bytes[line->size - 1] == '\r')
+        line->size--;
+    /* Files that were joined end to end have a byte-order mark on later lines too. */
+    if (line->size >= 3 && memcmp(line->bytes, "\xEF\xBB\xBF", 3) == 0) {
+        line->bytes += 3;
+        line->size -= 3;
+    }
+    return EMO_OK;
+}
+
+emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo_error *error) {
+    if (reader->seekable) {
+        if (lseek(reader->file, 0, SEEK_SET) != 0)
+            return FAIL(error, EMO_FAILED, "cannot read it again: %s", g_strerror(errno));
+        if (reader->encoding)
+            g_iconv(reader->decoder, NULL, NULL, NULL, NULL);
+        reader->text.size = reader->raw_size = reader->bytes_read = 0;
+        reader->ended = reader->undecodable = false;
+    }
+    reader->start = reader->scanned = reader->number = 0;
+    reader->hold = reader->hold && !last;
+    input_line line;
+    for (size_t skipped = 1; skipped < number; skipped++)
+        TRY(line_reader_next(reader, &line, error));
+    return EMO_OK;
+}
+
+bool line_reader_ready(line_reader *reader) {
+    struct pollfd waiting = {.fd = reader->file, .events = POLLIN};
+    while (!reader->seekable && !line_in_hand(reader)) {
+        if (poll(&waiting, 1, 0) <= 0)
+            return false;
+        if (fill(reader, NULL) != EMO_OK)
+            break; /* reading the line will meet the same failure, and report it */
+    }
+    return true;
+}
+
+double line_reader_share(const line_reader *reader) {
+    if (!reader->seekable)
+        return -1;
+    const double unused = (double)(reader->text.size - reader->start);
+    return CLAMP(((double)reader->bytes_read - unused) / (double)MAX(reader->file_size, 1), 0, 1);
+}

@@ -1,0 +1,36 @@
+/* The lines of a file or a pipe, as checked UTF-8. Errors name the line but not the file. */
+#ifndef EMO_CORPUS_LINES_H
+#define EMO_CORPUS_LINES_H
+
+#include "base/memory.h"
+#include "base/progress.h"
+
+typedef struct line_reader line_reader;
+
+typedef struct input_line {
+    const char
+        *bytes; /* without its line end or a NUL; valid until the next call; NULL at the end */
+    size_t size;
+    size_t number; /* from 1 */
+} input_line;
+
+/* A NULL `path` is standard input; a NULL `encoding` is UTF-8. */
+emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
+                            line_reader **out, emo_error *error);
+
+emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *error);
+
+/* Goes back, so that the next line is `number`. For this, a pipe is held in memory until a rewind
+ * says that it is the `last`. */
+emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo_error *error);
+
+/* Whether the next line can be had without waiting. */
+bool line_reader_ready(line_reader *reader);
+
+/* The share of the file that has been read; negative for a pipe. */
+double line_reader_share(const line_reader *reader);
+
+void line_reader_free(line_reader *reader);
+DEFINE_AUTO(line_reader)
+
+#endif

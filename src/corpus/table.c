@@ -1,0 +1,147 @@
+#include "corpus/table.h"
+
+#include <string.h>
+
+#include "corpus/cell.h"
+#include "corpus/dialect.h"
+#include "corpus/usual_names.h"
+
+static emo_status plain_open(table *source, const data_options *options, emo_error *error) {
+    (void)options, (void)error;
+    source->description = "one text on each line";
+    g_ptr_array_add(source->names, g_strdup(""));
+    return EMO_OK;
+}
+
+/* A blank line is a row too, so that answers line up with the input. */
+static emo_status plain_next(table *source, emo_error *error) {
+    input_line line;
+    TRY(line_reader_next(source->lines, &line, error));
+    record_start(source->row, line.bytes ? line.number : 0);
+    record_add(source->row, line.bytes, line.size);
+    return EMO_OK;
+}
+
+static const table_format plain_format = {"lines", (const char *const[]){NULL}, plain_open,
+                                          plain_next};
+
+static const table_format *const formats[] = {&csv_format, &tsv_format, &jsonl_format,
+                                              &plain_format};
+
+static const table_format *format_by_extension(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
+        if (cell_among(dot + 1, formats[i]->extensions))
+            return formats[i];
+    return NULL;
+}
+
+static emo_status starts_like_json(line_reader *lines, bool *out, emo_error *error) {
+    input_line line;
+    do {
+        TRY(line_reader_next(lines, &line, error));
+        if (line.bytes)
+            cell_trim(&line.bytes, &line.size);
+    } while (line.bytes && line.size == 0);
+    *out = line.size > 1 && line.bytes[0] == '{' && line.bytes[line.size - 1] == '}';
+    return EMO_OK;
+}
+
+/* Prose has commas, and now and then a semicolon. A table has its separator on every line. */
+static emo_status format_by_content(table *source, const data_options *options, bool needed,
+                                    emo_error *error) {
+    enum { CONVINCING_ROWS = 10 };
+    bool json;
+    TRY(starts_like_json(source->lines, &json, error));
+    source->format = json ? &jsonl_format : &csv_format;
+    if (json || needed || options->text || options->header)
+        return EMO_OK;
+    table_shape shape;
+    TRY(dialect_find_shape(source->lines, "\t;|,", &shape, error));
+    const bool is_table = shape.fitting == shape.rows && shape.separator != ',' &&
+                          (shape.separator == '\t' || shape.rows >= CONVINCING_ROWS);
+    if (is_table)
+        return EMO_OK;
+    /* With commas it takes a header that names the text. */
+    TRY(line_reader_rewind(source->lines, 1, false, error));
+    TRY(delimited_next(source->lines, (dialect){shape.separator, QUOTING_NONE}, source->row, NULL,
+                       error));
+    for (size_t c = 0; shape.fitting == shape.rows && c < source->row->count; c++)
+        if (cell_among(record_cell(source->row, c), usual_text_names))
+            return EMO_OK;
+    source->format = &plain_format;
+    return EMO_OK;
+}
+
+static emo_status choose_format(table *source, const char *path, const data_options *options,
+                                bool needed, emo_error *error) {
+    if (options->format) {
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            if (strcmp(options->format, formats[i]->name) == 0)
+                source->format = formats[i];
+        return source->format
+                   ? EMO_OK
+                   : FAIL(error, EMO_BAD_INPUT, "--format \"%s\" is unknown", options->format);
+    }
+    if (path)
+        source->format = format_by_extension(path);
+    else if (!needed && !options->text)
+        source->format = &plain_format;
+    return source->format ? EMO_OK : format_by_content(source, options, needed, error);
+}
+
+emo_status table_open(const char *path, const data_options *options, bool needed,
+                      const progress *listener, table **out, emo_error *error) {
+    AUTO(table) source = NULL;
+    TRY_ALLOC(source, 1, error);
+    source->row = record_new();
+    source->names = g_ptr_array_new_with_free_func(g_free);
+    source->first_line = 1;
+    if (g_strcmp0(path, "-") == 0)
+        path = NULL;
+    if (options->corpus)
+        TRY(known_corpus_find(options->corpus, &source->known, error));
+    TRY(line_reader_open(path, options->encoding, listener, &source->lines, error));
+    TRY(choose_format(source, path, options, needed || source->known, error));
+    TRY(source->format->open(source, options, error));
+    *out = TAKE(source);
+    return EMO_OK;
+}
+
+emo_status table_rewind(table *source, bool last, emo_error *error) {
+    return line_reader_rewind(source->lines, source->first_line, last, error);
+}
+
+emo_status table_next(table *source, emo_error *error) {
+    return source->format->next(source, error);
+}
+
+bool table_row_is_header(const table *source) {
+    if (!source->has_header || source->names->len < 2)
+        return false;
+    for (size_t c = 0; c < source->names->len; c++)
+        if (g_strcmp0(record_cell(source->row, c), source->names->pdata[c]) != 0)
+            return false;
+    return true;
+}
+
+emo_status table_blame(const table *source, const char *path, emo_status status, emo_error *error) {
+    if (status == EMO_INTERRUPTED)
+        return status;
+    const known_corpus *like =
+        source && !source->known ? known_corpus_recognise(source->names) : NULL;
+    if (like)
+        error_prefix(error, "%s (which looks like it needs --corpus %s)", path, like->name);
+    else
+        error_prefix(error, "%s", path && strcmp(path, "-") != 0 ? path : "standard input");
+    return status;
+}
+
+void table_free(table *source) {
+    if (!source)
+        return;
+    line_reader_free(source->lines);
+    record_free(source->row);
+    g_ptr_array_unref(source->names);
+    free(source);
+}

@@ -1,0 +1,60 @@
+/* A data file as named columns and rows of cells, whatever its format. Errors name the line; the
+ * caller adds the file. */
+#ifndef EMO_CORPUS_TABLE_H
+#define EMO_CORPUS_TABLE_H
+
+#include "corpus/delimited.h"
+#include "corpus/known.h"
+#include "corpus/options.h"
+
+typedef struct table table;
+
+/* A format is one row of the list in table.c. */
+typedef struct table_format {
+    const char *name;
+    const char *const *extensions;
+    /* Fills in the table from `description` on. */
+    emo_status (*open)(table *source, const data_options *options, emo_error *error);
+    /* Reads the next row into `source->row`. */
+    emo_status (*next)(table *source, emo_error *error);
+} table_format;
+
+struct table {
+    const table_format *format;
+    const known_corpus *known; /* or NULL */
+    line_reader *lines;
+    record *row;
+
+    const char *description;
+    GPtrArray *names; /* one for each column; "" when it has none */
+    bool has_header;
+    size_t title_lines; /* those above the header that are not blank */
+    size_t first_line;  /* of the data */
+    dialect style;      /* of a delimited file */
+    size_t spill;       /* from 1: the column that takes a row's extra cells, if any */
+};
+
+/* A NULL `path`, or "-", is standard input. Where columns are not `needed`, a file may be plain
+ * lines. */
+emo_status table_open(const char *path, const data_options *options, bool needed,
+                      const progress *listener, table **out, emo_error *error);
+
+/* Goes to the first row of data. `last` promises that this will not be done again. */
+emo_status table_rewind(table *source, bool last, emo_error *error);
+
+/* Reads `source->row`, whose `line` is 0 at the end. */
+emo_status table_next(table *source, emo_error *error);
+
+/* Whether the current row is a copy of the header, as in files that were joined end to end. */
+bool table_row_is_header(const table *source);
+
+/* Names the file in `error`, and a known corpus that `source` (or NULL) is like. Returns `status`.
+ */
+emo_status table_blame(const table *source, const char *path, emo_status status, emo_error *error);
+
+void table_free(table *source);
+DEFINE_AUTO(table)
+
+extern const table_format csv_format, tsv_format, jsonl_format;
+
+#endif
