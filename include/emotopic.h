@@ -1,4 +1,15 @@
-/* emotopic: does a labelled corpus, or a classifier trained on it, confuse topic with emotion? */
+/* emotopic: does a labelled corpus, or a classifier trained on it, confuse topic with emotion?
+ *
+ * A job is one command with its options, which have the names of the command line's flags:
+ *
+ *     emo_job_new("audit", &job, &error);
+ *     emo_job_set(job, "data", "reviews.csv", &error);
+ *     emo_job_set(job, "output", "out", &error);
+ *     emo_job_run(job, &result, &error);
+ *     puts(emo_result_json(result));
+ *
+ * Strings are UTF-8. `error` may be NULL. The library never prints or exits, and handles share
+ * nothing: each may be used by one thread at a time. */
 #ifndef EMOTOPIC_H
 #define EMOTOPIC_H
 
@@ -33,6 +44,59 @@ typedef bool (*emo_progress_fn)(void *user, const char *stage, double done, doub
 
 /* Given `size` bytes of whole JSON lines by a command that streams. Returning false stops it. */
 typedef bool (*emo_records_fn)(void *user, const char *lines, size_t size);
+
+/* Jobs */
+
+typedef struct emo_job emo_job;
+typedef struct emo_result emo_result;
+
+/* A job for `command`, with every option at its default. */
+EMO_API emo_status emo_job_new(const char *command, emo_job **out, emo_error *error);
+
+/* Checks and copies `value`. A switch takes "true" or "false"; NULL restores the default. */
+EMO_API emo_status emo_job_set(emo_job *job, const char *name, const char *value, emo_error *error);
+
+/* The option's value or default; NULL if it has neither. Valid until the option is set again. */
+EMO_API const char *emo_job_get(const emo_job *job, const char *name);
+
+EMO_API void emo_job_on_progress(emo_job *job, emo_progress_fn callback, void *user);
+
+/* Without this, what a command streams is gathered in its result, as the array "records". */
+EMO_API void emo_job_on_records(emo_job *job, emo_records_fn callback, void *user);
+
+/* Runs the command. The job may be changed and run again. */
+EMO_API emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *error);
+
+/* One JSON object, and a few lines for people. Both last as long as the result. They quote the
+ * user's data as it is, control codes included. */
+EMO_API const char *emo_result_json(const emo_result *result);
+EMO_API const char *emo_result_summary(const emo_result *result);
+
+/* Both take NULL. */
+EMO_API void emo_job_free(emo_job *job);
+EMO_API void emo_result_free(emo_result *result);
+
+/* What there is, for help texts and bindings. These strings are never freed. */
+
+typedef struct emo_command {
+    const char *name, *summary, *example;
+    bool streams; /* its answers go to the records callback */
+} emo_command;
+
+typedef struct emo_option {
+    const char *name, *help, *section;
+    const char *value;         /* what it takes, such as "N" or "yes|no"; NULL for a switch */
+    const char *default_value; /* or NULL */
+    char letter;               /* its short flag, or 0 */
+    bool positional, required;
+} emo_option;
+
+/* Each counts from 0, and returns false past the end. */
+EMO_API bool emo_command_at(size_t index, emo_command *out);
+EMO_API bool emo_job_option_at(const emo_job *job, size_t index, emo_option *out);
+
+/* The version of the library that is loaded; EMO_VERSION is that of this header. */
+EMO_API const char *emo_version(void);
 
 #ifdef __cplusplus
 }

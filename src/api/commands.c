@@ -1,0 +1,33 @@
+#include "api/commands.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "corpus/suggest.h"
+#include "study/inspect.h"
+
+static const command commands[] = {
+    {INSPECT,
+     study_inspect,
+     {.name = "inspect",
+      .summary = "Show what is read from a file: columns, labels, rows dropped",
+      .example = "emotopic inspect reviews.csv --text body --label stars"}},
+};
+
+bool emo_command_at(size_t index, emo_command *out) {
+    if (index < COUNT_OF(commands))
+        *out = commands[index].about;
+    return index < COUNT_OF(commands);
+}
+
+emo_status command_find(const char *name, const command **out, emo_error *error) {
+    const char *names[COUNT_OF(commands)];
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        names[i] = commands[i].about.name;
+        *out = &commands[i];
+        if (strcmp(name, names[i]) == 0)
+            return EMO_OK;
+    }
+    g_autofree char *advice = suggest(name, names, COUNT_OF(names));
+    return FAIL(error, EMO_BAD_INPUT, "there is no command \"%s\"; %s", name, advice);
+}

@@ -1,0 +1,27 @@
+/* The list of commands. */
+#ifndef EMO_API_COMMANDS_H
+#define EMO_API_COMMANDS_H
+
+#include "study/study.h"
+
+/* An option names the commands that take it as a set of these. */
+enum {
+    INSPECT = 1 << 0,
+    AUDIT = 1 << 1,
+    TOPICS = 1 << 2,
+    EMBED = 1 << 3,
+    TRAIN = 1 << 4,
+    PREDICT = 1 << 5,
+    EVALUATE = 1 << 6,
+    CROSSVAL = 1 << 7,
+};
+
+typedef struct command {
+    int bit;
+    study_fn *run;
+    emo_command about;
+} command;
+
+emo_status command_find(const char *name, const command **out, emo_error *error);
+
+#endif

@@ -1,0 +1,113 @@
+#include "api/job.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "corpus/suggest.h"
+
+const char *emo_version(void) {
+    return EMO_VERSION;
+}
+
+emo_status emo_job_new(const char *name, emo_job **out, emo_error *error) {
+    *out = NULL;
+    const command *found;
+    TRY(command_find(name ? name : "", &found, error));
+    TRY_ALLOC(*out, 1, error);
+    (*out)->command = found;
+    (*out)->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    return EMO_OK;
+}
+
+void emo_job_free(emo_job *job) {
+    if (job)
+        g_hash_table_unref(job->values);
+    free(job);
+}
+
+static bool takes(const emo_job *job, const option *row) {
+    return row->commands & job->command->bit;
+}
+
+static const option *find_option(const emo_job *job, const char *name) {
+    for (const option *row = option_table; row->name; row++)
+        if (takes(job, row) && g_strcmp0(row->name, name) == 0)
+            return row;
+    return NULL;
+}
+
+static emo_status no_such_option(const emo_job *job, const char *name, emo_error *error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const option *row = option_table; row->name; row++)
+        if (takes(job, row))
+            g_ptr_array_add(names, (gpointer)row->name);
+    const char *nearest = suggest_nearest(name, (const char *const *)names->pdata, names->len);
+    const char *asked = job->command->about.name;
+    if (nearest)
+        return FAIL(error, EMO_BAD_INPUT, "%s has no option --%s; did you mean --%s?", asked, name,
+                    nearest);
+    return FAIL(error, EMO_BAD_INPUT, "%s has no option --%s; `emotopic %s --help` lists them",
+                asked, name, asked);
+}
+
+emo_status emo_job_set(emo_job *job, const char *name, const char *value, emo_error *error) {
+    const option *row = find_option(job, name);
+    if (!row)
+        return no_such_option(job, name ? name : "", error);
+    settings checked;
+    TRY(option_parse(row, value, &checked, error));
+    g_hash_table_insert(job->values, (gpointer)row->name, g_strdup(value));
+    return EMO_OK;
+}
+
+static const char *value_of(const emo_job *job, const option *row) {
+    const char *value = g_hash_table_lookup(job->values, row->name);
+    return value ? value : row->default_value;
+}
+
+const char *emo_job_get(const emo_job *job, const char *name) {
+    const option *row = find_option(job, name);
+    return row ? value_of(job, row) : NULL;
+}
+
+void emo_job_on_progress(emo_job *job, emo_progress_fn callback, void *user) {
+    job->listener = (progress){callback, user};
+}
+
+void emo_job_on_records(emo_job *job, emo_records_fn callback, void *user) {
+    job->records = callback;
+    job->records_user = user;
+}
+
+bool emo_job_option_at(const emo_job *job, size_t index, emo_option *out) {
+    const char *section = NULL;
+    for (const option *row = option_table; row->name; row++) {
+        if (row->type == OPTION_HEADING)
+            section = row->name;
+        if (takes(job, row) && index-- == 0) {
+            *out = (emo_option){row->name,          row->help,   section,         row->value,
+                                row->default_value, row->letter, row->positional, row->required};
+            return true;
+        }
+    }
+    return false;
+}
+
+emo_status job_settings(const emo_job *job, settings *out, emo_error *error) {
+    *out = (settings){0};
+    /* Studies share code, so options of other commands get their defaults too. */
+    for (const option *row = option_table; row->name; row++) {
+        if (!takes(job, row) && find_option(job, row->name))
+            continue;
+        const char *value = value_of(job, row);
+        if (!value && row->required && takes(job, row)) {
+            g_autofree char *flag = row->positional
+                                        ? g_strdup(row->value)
+                                        : g_strdup_printf("--%s %s", row->name, row->value);
+            return FAIL(error, EMO_BAD_INPUT, "%s needs %s: %s. For example: %s",
+                        job->command->about.name, flag, row->help, job->command->about.example);
+        }
+        TRY(option_parse(row, value, out, error));
+    }
+    return EMO_OK;
+}

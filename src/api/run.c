@@ -1,0 +1,72 @@
+/* Running a job, and its result. */
+#include <omp.h>
+#include <string.h>
+
+#include "api/job.h"
+#include "base/memory.h"
+
+struct emo_result {
+    char *json;
+    GString *summary;
+};
+
+void emo_result_free(emo_result *result) {
+    if (!result)
+        return;
+    free(result->json);
+    g_string_free(result->summary, TRUE);
+    free(result);
+}
+DEFINE_AUTO(emo_result)
+
+const char *emo_result_json(const emo_result *result) {
+    return result->json;
+}
+
+const char *emo_result_summary(const emo_result *result) {
+    return result->summary->str;
+}
+
+static bool gather_records(void *array, const char *lines, size_t size) {
+    for (const char *end; (end = memchr(lines, '\n', size)); lines = end + 1) {
+        if (json_array_append_new(array, json_loadb(lines, end - lines, 0, NULL)) != 0)
+            return false;
+        size -= end + 1 - lines;
+    }
+    return true;
+}
+
+/* The number of threads is the calling thread's own setting, so it is put back afterwards. */
+static emo_status run_study(const emo_job *job, study_output *output, emo_error *error) {
+    settings options;
+    TRY(job_settings(job, &options, error));
+    const int callers_threads = omp_get_max_threads();
+    if (options.threads == 0)
+        options.threads = callers_threads;
+    omp_set_num_threads(options.threads);
+    const emo_status status = job->command->run(&options, &job->listener, output, error);
+    omp_set_num_threads(callers_threads);
+    return status;
+}
+
+emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *error) {
+    *out = NULL;
+    AUTO(emo_result) result = NULL;
+    TRY_ALLOC(result, 1, error);
+    result->summary = g_string_new("");
+    json_auto_t *object = json_object();
+    json_auto_t *gathered = json_array();
+    if (!object || !gathered)
+        return FAIL_MEMORY(error, "the result");
+    study_output output = {object, result->summary, job->records ? job->records : gather_records,
+                           job->records ? job->records_user : gathered};
+    emo_error own = {0}; /* studies may read a failure's message to add to it */
+    TRY(run_study(job, &output, error ? error : &own));
+    if (job->command->about.streams && !job->records)
+        json_object_set(object, "records", gathered);
+    result->json = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    if (!result->json)
+        return FAIL_MEMORY(error, "the result");
+    *out = TAKE(result);
+    return EMO_OK;
+}
