@@ -161,7 +161,7 @@ void classifier_free(classifier *self) {
     free(self);
 }
 
-json_t *json_float(float value) {
+json_t *json_float(double value) {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(digits, sizeof digits, "%.7g", value);
     return isfinite(value) ? json_real(g_ascii_strtod(digits, NULL)) : json_null();

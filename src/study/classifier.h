@@ -43,7 +43,7 @@ DEFINE_AUTO(classifier)
 json_t *classifier_json(const classifier *self);
 
 /* A float with only the digits that it has (2e-5, not 1.99999995e-5); null unless finite. */
-json_t *json_float(float value);
+json_t *json_float(double value);
 
 /* The tokenizer of a stored encoder, checked against it, and the length at which to cut texts. */
 emo_status classifier_text_reader(const model_folder *stored, const settings *options,

@@ -1,0 +1,175 @@
+/* The `train` study: fit one classifier, tune its answers on validation rows, and save it. */
+#include "study/training.h"
+
+#include "store/checkpoint.h"
+#include "study/answers.h"
+#include "study/scorecard.h"
+#include "study/train_rows.h"
+
+static const char CHECKPOINT_FILE[] = "checkpoint.bin";
+
+static void announce(const classifier *chosen, const fit_job *job, const progress *listener) {
+    const train_data *data = &job->data;
+    progress_note(listener, "%s %s: %zu rows for up to %d epochs, on %s",
+                  chosen->kind == CLASSIFIER_FROZEN ? "Training a head on" : "Fine-tuning",
+                  chosen->base->name, data->train_count,
+                  classifier_epochs(chosen, data->train_count), chosen->device->name);
+    if (data->validation_count == 0)
+        progress_note(listener, "With no validation rows, the last epoch is kept and no threshold "
+                                "or temperature is fitted");
+    if (job->topics)
+        progress_note(listener, "An adversary tries to tell the %d topics apart", job->topics);
+    note_cut_texts(listener, job->inputs->cut);
+}
+
+/* Calibrates each target, keeping its thresholds in `thresholds`, and scores it into `scores`. */
+static emo_status validate(fitted *fit, classifier_info *info, float *thresholds, json_t *scores,
+                           emo_error *error) {
+    const train_data *data = &fit->job.data;
+    const size_t rows = data->validation_count;
+    AUTO_FREE float *logits = NULL;
+    TRY(fitted_logits(fit, data->validation_rows, rows, &logits, error));
+    for (int t = 0; t < info->target_count; thresholds += info->targets[t++].count) {
+        target_info *meaning = &info->targets[t];
+        const logit_rows own = target_logits(info, t, logits, rows);
+        AUTO_FREE float *truth = NULL;
+        AUTO_FREE float *answers = NULL;
+        TRY(rows_gather(data->targets[t].values, meaning->count, data->validation_rows, rows,
+                        &truth, error));
+        TRY(calibrate_target(meaning, own, truth, thresholds, error));
+        TRY(answer_rows(meaning, own, &answers, error));
+        TRY(scorecard_add(scores, meaning, truth, answers, rows, error));
+    }
+    return EMO_OK;
+}
+
+static json_t *history_json(const fitted *fit) {
+    const bool rated = fit->job.data.targets[0].kind == TASK_RATING;
+    json_t *history = json_array();
+    for (int epoch = 0; epoch < fit->report.epochs; epoch++) {
+        const epoch_record *record = &fit->history[epoch];
+        json_array_append_new(
+            history,
+            json_pack(
+                "{s:i, s:o, s:o, s:o, s:o*, s:b}", "epoch", epoch + 1, "train_loss",
+                json_float(record->train_loss), "validation_loss",
+                json_float(record->validation_loss), rated ? "validation_rmse" : "validation_f1",
+                json_float((rated ? -1 : 100) * record->validation_score), "adversary_accuracy",
+                fit->job.topics ? json_float(100 * record->adversary_accuracy) : NULL, "collapsed",
+                record->collapsed));
+    }
+    return history;
+}
+
+static json_t *targets_json(const classifier_info *info) {
+    json_t *targets = json_object();
+    for (const target_info *own = info->targets; own < info->targets + info->target_count; own++) {
+        json_t *thresholds = own->thresholds ? json_object() : NULL;
+        json_t *labels = json_array();
+        for (int label = 0; label < own->count; label++) {
+            json_array_append_new(labels, json_string(own->labels[label]));
+            if (thresholds)
+                json_object_set_new(thresholds, own->labels[label],
+                                    json_float(own->thresholds[label]));
+        }
+        json_object_set_new(targets, own->name,
+                            json_pack("{s:s, s:o, s:o, s:o*}", "task", task_name(own->task),
+                                      "labels", labels, "temperature", json_float(own->temperature),
+                                      "thresholds", thresholds));
+    }
+    return targets;
+}
+
+/* What is saved with the model. It has no times, so that a resumed run saves the same bytes. */
+static json_t *training_json(const classifier *chosen, const fitted *fit, json_t *scores) {
+    const fit_job *job = &fit->job;
+    const bool one_answer = job->data.targets[0].kind == TASK_RATING
+                                ? fit->collapsed
+                                : json_is_true(json_object_get(scores, "collapsed"));
+    json_t *adversary = job->topics ? json_pack("{s:i, s:o, s:b}", "topics", job->topics, "lambda",
+                                                json_float(job->lambda), "ramp", job->ramp_lambda)
+                                    : NULL;
+    return json_pack("{s:o, s:I, s:o*, s:I, s:I, s:i, s:i, s:I, s:I, s:b, s:o, s:O?}", "classifier",
+                     classifier_json(chosen), "seed", (json_int_t)job->seed, "adversary", adversary,
+                     "train_rows", (json_int_t)job->data.train_count, "validation_rows",
+                     (json_int_t)job->data.validation_count, "epochs", fit->report.epochs,
+                     "best_epoch", fit->report.best_epoch + 1, "steps",
+                     (json_int_t)fit->report.steps, "tokens", (json_int_t)fit->report.tokens,
+                     "collapsed", one_answer, "history", history_json(fit), "validation",
+                     job->data.validation_count ? scores : NULL);
+}
+
+static void summarise(const settings *options, const fitted *fit, const json_t *result,
+                      GString *summary) {
+    const train_report *report = &fit->report;
+    g_string_append_printf(summary, "Trained on %zu rows in %.0f s; kept epoch %d of %d.\n",
+                           fit->job.data.train_count, report->seconds, report->best_epoch + 1,
+                           report->epochs);
+    if (fit->job.topics)
+        g_string_append_printf(summary, "In that epoch the adversary named the topic of %.0f%%.\n",
+                               100 * fit->history[report->best_epoch].adversary_accuracy);
+    if (fit->job.data.validation_count) {
+        g_string_append_printf(
+            summary, "\nScores on the %zu validation rows, which also tuned the model:\n\n",
+            fit->job.data.validation_count);
+        scorecard_print(json_object_get(result, "validation"), summary);
+    }
+    g_string_append_printf(summary, "\nSaved the model to %s\n", options->output);
+}
+
+static emo_status finish(const folder *place, const classifier *chosen, fitted *fit,
+                         classifier_info info, json_t *result, emo_error *error) {
+    AUTO_FREE float *thresholds = NULL;
+    TRY_ALLOC(thresholds, fit->network->config.head.outputs, error);
+    json_auto_t *scores = json_object();
+    if (fit->job.data.validation_count)
+        TRY(validate(fit, &info, thresholds, scores, error));
+    json_auto_t *training = training_json(chosen, fit, scores);
+    info.max_length = chosen->max_length;
+    info.training = training;
+    TRY(model_folder_save(place, chosen->base, fit->network, &info, error));
+
+    json_object_update(result, training);
+    json_object_update_new(result, json_pack("{s:o, s:o, s:b}", "targets", targets_json(&info),
+                                             "train_seconds", json_float(fit->report.seconds),
+                                             "resumed", fit->resumed));
+    return EMO_OK;
+}
+
+emo_status study_train(const settings *options, const progress *listener, study_output *output,
+                       emo_error *error) {
+    AUTO(train_rows) rows = NULL;
+    AUTO(folder) place = NULL;
+    AUTO(classifier) chosen = NULL;
+    AUTO(classifier_inputs) inputs = NULL;
+    TRY(train_rows_read(options, listener, &rows, error));
+    if (options->encoder && file_same(options->encoder, options->output))
+        return FAIL(error, EMO_BAD_INPUT, "the encoder %s would be overwritten: choose another -o",
+                    options->encoder);
+    TRY(folder_claim(options->output, "train", &place, error));
+    TRY(classifier_open(options, CLASSIFIER_FINETUNE, NULL, listener, &chosen, error));
+    TRY(classifier_read(chosen, rows->texts, rows->text_count, NULL, listener, &inputs, error));
+
+    g_autofree char *checkpoint_path = folder_file(place, CHECKPOINT_FILE);
+    fit_job job = rows->job;
+    job.inputs = inputs;
+    job.checkpoint = checkpoint_path;
+    job.listener = listener;
+    job.stage = "Training";
+    announce(chosen, &job, listener);
+    AUTO(fitted) fit = NULL;
+    const emo_status status = classifier_fit(chosen, &job, &fit, error);
+    if (status == EMO_INTERRUPTED)
+        return FAIL(error, status, "stopped; the same command goes on from here");
+    TRY(status);
+
+    corpus_describe(rows->data, inputs->cut, output->result);
+    TRY(finish(place, chosen, fit, rows->info, output->result, error));
+    checkpoint_remove(&(checkpoint){.path = checkpoint_path});
+    if (json_is_true(json_object_get(output->result, "collapsed")))
+        progress_note(listener, "Warning: the model collapsed, and gives every validation row the "
+                                "same answer. Try another --learning-rate, more --epochs, "
+                                "--class-weights balanced or a smaller --lambda");
+    summarise(options, fit, output->result, output->summary);
+    return EMO_OK;
+}
