@@ -65,7 +65,7 @@ static bool all_rows_equal(const float *table, size_t rows, int width) {
 
 emo_status scorecard_add(json_t *result, const target_info *meaning, const float *truth,
                          const float *answers, size_t rows, emo_error *error) {
-    const answer_sheet sheet = {meaning->task, rows, meaning->count, truth, answers};
+    const answer_sheet sheet = {meaning->task, rows, meaning->count, truth, answers, NULL};
     AUTO(metrics) scores = NULL;
     AUTO(metrics) constant = NULL;
     TRY(metrics_new(&sheet, &scores, error));

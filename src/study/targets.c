@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "corpus/split.h"
-
 enum { FEWEST_VALIDATION_ROWS = 5, LABELS_LISTED = 30 };
 
 int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS]) {
@@ -55,12 +53,12 @@ emo_status corpus_fit_job(const corpus *data, const settings *options, classifie
 }
 
 emo_status hold_out_validation(const corpus *data, int32_t *rows, size_t count, double share,
-                               rng stream, train_data *split, emo_error *error) {
+                               rng draws, train_data *split, emo_error *error) {
     size_t kept = count;
     if ((double)count * share >= FEWEST_VALIDATION_ROWS) {
         AUTO_FREE int32_t *held = NULL;
         TRY_ALLOC(held, count, error);
-        TRY(split_hold_out(&(split_rows){data, rows, count, NULL}, share, stream, held, error));
+        TRY(split_hold_out(&(split_rows){data, rows, count, NULL}, share, draws, held, error));
         kept = 0;
         for (size_t i = 0, moved = 0; i < count; i++) {
             if (held[i])

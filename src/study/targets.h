@@ -2,7 +2,7 @@
 #ifndef EMO_STUDY_TARGETS_H
 #define EMO_STUDY_TARGETS_H
 
-#include "corpus/corpus.h"
+#include "corpus/split.h"
 #include "study/classifier.h"
 
 /* A corpus has labels, appraisals or both: these, in that order. Returns how many. */
@@ -17,7 +17,7 @@ emo_status corpus_fit_job(const corpus *data, const settings *options, classifie
 /* Divides `rows` into those to train on and about `share` of them for validation: none, if that
  * would be too few to tell anything. Both lists keep their order, and lie end to end in `rows`. */
 emo_status hold_out_validation(const corpus *data, int32_t *rows, size_t count, double share,
-                               rng stream, train_data *split, emo_error *error);
+                               rng draws, train_data *split, emo_error *error);
 
 /* How many of the set's labels the target has, by name. */
 size_t labels_in_common(const label_set *set, const target_info *meaning);
