@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "stats/metrics.h"
+
 static const float USUAL_THRESHOLD = 0.5F;
 
 /* A label keeps the usual threshold if it has too few positive rows to tune one on; or if no
@@ -16,9 +18,7 @@ static const double HOTTEST = 8;
 void answer_row(const target_info *meaning, const float *logits, float *scores, float *answers) {
     memcpy(scores, logits, meaning->count * sizeof *scores);
     logits_to_scores(meaning->task, scores, meaning->count, meaning->temperature);
-    int best = 0;
-    for (int label = 1; label < meaning->count; label++)
-        best = logits[label] > logits[best] ? label : best;
+    const int best = argmax(logits, meaning->count);
     for (int label = 0; label < meaning->count; label++) {
         const float threshold = meaning->thresholds ? meaning->thresholds[label] : USUAL_THRESHOLD;
         answers[label] = meaning->task == TASK_RATING   ? scores[label]

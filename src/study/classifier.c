@@ -237,6 +237,18 @@ emo_status classifier_read(const classifier *self, const char *const *texts, siz
     return EMO_OK;
 }
 
+void key_add_classifier(key_builder *key, const classifier *self, const classifier_inputs *inputs) {
+    const token_list *tokens = inputs->tokens;
+    key_add_text(key, self->key.hex);
+    if (tokens) {
+        key_add_array(key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
+        key_add_array(key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
+    } else {
+        key_add_array(key, inputs->features, inputs->count * self->config.features,
+                      sizeof *inputs->features);
+    }
+}
+
 void classifier_inputs_free(classifier_inputs *inputs) {
     if (!inputs)
         return;

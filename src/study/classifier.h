@@ -65,6 +65,9 @@ emo_status classifier_read(const classifier *self, const char *const *texts, siz
 void classifier_inputs_free(classifier_inputs *inputs);
 DEFINE_AUTO(classifier_inputs)
 
+/* Adds the classifier and all its inputs to the key of something that depends on them. */
+void key_add_classifier(key_builder *key, const classifier *self, const classifier_inputs *inputs);
+
 /* Turns embeddings into a frozen classifier's features, in place. */
 void embeddings_to_features(float *vectors, size_t count, int width);
 
@@ -101,13 +104,11 @@ typedef struct fitted {
     bool collapsed; /* the kept epoch gave every validation row one answer */
 
     epoch_record *history;
+    float *thresholds;
     stream *own_queue;
     weight_reader *weights;
     predictor *runner;
 } fitted;
-
-/* Changes with all that the fit's result depends on. It reads all inputs and targets. */
-content_key fit_job_key(const classifier *self, const fit_job *job);
 
 /* A loss that is not finite is EMO_FAILED. */
 emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
@@ -119,5 +120,9 @@ DEFINE_AUTO(fitted)
  * with free(). study/answers.h turns them into answers. */
 emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float **logits,
                          emo_error *error);
+
+/* Fits the temperatures and thresholds of `info`, which describes the job's targets and then
+ * borrows from `self`, on the validation rows. `logits` receives those rows' logits. */
+emo_status fitted_calibrate(fitted *self, classifier_info *info, float **logits, emo_error *error);
 
 #endif

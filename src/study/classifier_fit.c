@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "store/checkpoint.h"
+#include "study/answers.h"
+#include "study/targets.h"
 
 /* The job's targets as the trainer gets them: with class weights, and with ratings standardised, so
  * that one learning rate suits scales of 1 to 5 and of 0 to 100. */
@@ -116,18 +118,11 @@ static void add_rows(key_builder *key, const fit_job *job, const int32_t *rows, 
     }
 }
 
-content_key fit_job_key(const classifier *self, const fit_job *job) {
-    const token_list *tokens = job->inputs->tokens;
+static content_key checkpoint_key(const classifier *self, const fit_job *job) {
     const train_data *data = &job->data;
-    key_builder key = key_begin("fit job 1");
-    key_add_text(&key, self->key.hex);
-    if (tokens) {
-        key_add_array(&key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
-        key_add_array(&key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
-    } else {
-        key_add_array(&key, job->inputs->features, job->inputs->count * self->config.features,
-                      sizeof(float));
-    }
+    key_builder key = key_begin("training run 1");
+    key_add_text(&key, EMO_VERSION);
+    key_add_classifier(&key, self, job->inputs);
     for (const target *goal = data->targets; goal < data->targets + data->target_count; goal++) {
         key_add_integer(&key, goal->kind);
         key_add_real(&key, goal->weight);
@@ -183,7 +178,7 @@ static emo_status run_trainer(const classifier *self, const train_data *data, fi
     checkpoint place = {.path = job->checkpoint};
     train_hooks hooks = {.listener = job->listener, .stage = job->stage};
     if (job->checkpoint) {
-        place.key = fit_job_key(self, job);
+        place.key = checkpoint_key(self, job);
         TRY(checkpoint_resume(&place, loop, job->listener, &fit->resumed, error));
         hooks.checkpoint = checkpoint_save;
         hooks.context = &place;
@@ -222,6 +217,7 @@ void fitted_free(fitted *self) {
     weight_reader_free(self->weights);
     stream_free(self->own_queue);
     free(self->history);
+    free(self->thresholds);
     free(self);
 }
 
@@ -239,5 +235,21 @@ emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float 
     TRY(predictor_run(self->runner, (model_inputs){job->inputs->tokens, job->inputs->features},
                       items, count, values, job->listener, "Scoring", error));
     *logits = TAKE(values);
+    return EMO_OK;
+}
+
+emo_status fitted_calibrate(fitted *self, classifier_info *info, float **logits, emo_error *error) {
+    const train_data *data = &self->job.data;
+    const size_t rows = data->validation_count;
+    TRY(fitted_logits(self, data->validation_rows, rows, logits, error));
+    if (!self->thresholds)
+        TRY_ALLOC(self->thresholds, output_count(data), error);
+    for (int t = 0, first = 0; t < info->target_count; first += info->targets[t++].count) {
+        AUTO_FREE float *truth = NULL;
+        TRY(rows_gather(data->targets[t].values, data->targets[t].labels, data->validation_rows,
+                        rows, &truth, error));
+        TRY(calibrate_target(&info->targets[t], target_logits(info, t, *logits, rows), truth,
+                             self->thresholds + first, error));
+    }
     return EMO_OK;
 }

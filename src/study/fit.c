@@ -10,29 +10,21 @@
 
 enum { THRESHOLD_ROUNDS = 4 };
 
-static void key_add_inputs(key_builder *key, const fit_material *material) {
-    const classifier_inputs *inputs = material->inputs;
-    const token_list *tokens = inputs->tokens;
-    if (tokens) {
-        key_add_array(key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
-        key_add_array(key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
-    } else {
-        key_add_array(key, inputs->features, inputs->count * material->model->config.features,
-                      sizeof *inputs->features);
-    }
-    key_add_array(key, material->input_of, material->rows, sizeof *material->input_of);
+static void key_add_goal(key_builder *key, const target *goal, size_t rows) {
+    key_add_integer(key, goal->kind);
+    key_add_array(key, goal->values, rows * goal->labels, sizeof *goal->values);
+    key_add_real(key, goal->weight);
+    key_add_array(key, goal->class_weights, goal->labels, sizeof *goal->class_weights);
 }
 
 content_key fit_material_key(const fit_material *material) {
-    const target *goal = &material->goal;
     key_builder key = key_begin("fit material 1");
     key_add_text(&key, EMO_VERSION);
-    key_add_text(&key, material->model->key.hex);
-    key_add_inputs(&key, material);
-    key_add_integer(&key, goal->kind);
-    key_add_array(&key, goal->values, material->rows * goal->labels, sizeof *goal->values);
-    key_add_real(&key, goal->weight);
-    key_add_array(&key, goal->class_weights, goal->labels, sizeof *goal->class_weights);
+    key_add_classifier(&key, material->model, material->inputs);
+    key_add_array(&key, material->input_of, material->rows, sizeof *material->input_of);
+    key_add_goal(&key, &material->goal, material->rows);
+    key_add_goal(&key, &material->second_goal, material->rows);
+    key_add_integer(&key, material->calibrate);
     key_add_array(&key, material->topics, material->rows, sizeof *material->topics);
     key_add_integer(&key, material->topic_count);
     key_add_real(&key, material->lambda);
@@ -87,7 +79,7 @@ static double micro_f1(const target *goal, row_list rows, const float *answers) 
 /* The threshold that maximises the F1 of calibrated scores is half that F1 (Lipton, Elkan and
  * Narayanaswamy 2014). Iterating this on the validation rows is far steadier than a search. */
 static emo_status answer_all(const fit *planned, fitted *trained, float *answers,
-                              emo_error *error) {
+                             emo_error *error) {
     const target *goal = &planned->material->goal;
     const row_list validation = planned->rows.validation, test = planned->rows.test;
     AUTO_FREE float *validation_logits = NULL, *test_logits = NULL;
@@ -110,12 +102,35 @@ static emo_status answer_all(const fit *planned, fitted *trained, float *answers
     return EMO_OK;
 }
 
+static emo_status answer_calibrated(const fit *planned, fitted *trained, float *answers,
+                                    emo_error *error) {
+    const train_data *data = &trained->job.data;
+    const size_t counts[2] = {planned->rows.validation.count, planned->rows.test.count};
+    classifier_info info = {.target_count = data->target_count};
+    for (int t = 0; t < info.target_count; t++)
+        info.targets[t] = (target_info){
+            .task = data->targets[t].kind, .count = data->targets[t].labels, .temperature = 1};
+    AUTO_FREE float *validation_logits = NULL, *test_logits = NULL;
+    TRY(fitted_calibrate(trained, &info, &validation_logits, error));
+    TRY(fitted_logits(trained, planned->rows.test.rows, counts[1], &test_logits, error));
+    for (int t = 0; t < info.target_count; t++)
+        for (int part = 0; part < 2; part++) {
+            const float *logits = part ? test_logits : validation_logits;
+            const size_t values = counts[part] * info.targets[t].count;
+            AUTO_FREE float *decided = NULL;
+            TRY(answer_rows(&info.targets[t], target_logits(&info, t, logits, counts[part]),
+                            &decided, error));
+            answers = mempcpy(answers, decided, values * sizeof *decided);
+        }
+    return EMO_OK;
+}
+
 static fit_job job_of(const fit *planned) {
     const fit_material *material = planned->material;
     return (fit_job){.inputs = material->inputs,
                      .data = {.input_of = material->input_of,
-                              .target_count = 1,
-                              .targets = {material->goal},
+                              .target_count = material->second_goal.labels ? 2 : 1,
+                              .targets = {material->goal, material->second_goal},
                               .topics = material->topics,
                               .train_rows = planned->rows.train.rows,
                               .train_count = planned->rows.train.count,
@@ -138,7 +153,8 @@ emo_status fit_run(const fit *planned, stream *queue, const progress *listener, 
     AUTO(fit_result) result = NULL;
     TRY(classifier_fit(planned->material->model, &job, &trained, error));
     TRY(fit_result_new(planned, &result, error));
-    TRY(answer_all(planned, trained, result->answers, error));
+    TRY((planned->material->calibrate ? answer_calibrated : answer_all)(planned, trained,
+                                                                        result->answers, error));
     const train_report *report = &trained->report;
     result->facts = (fit_facts){report->history[report->best_epoch].adversary_accuracy,
                                 report->seconds, report->tokens, (uint64_t)report->best_epoch + 1};
@@ -157,6 +173,12 @@ void fit_scatter(const fit *planned, const fit_result *result, float *validation
         scatter(planned->rows.validation, labels, result->answers, validation);
     scatter(planned->rows.test, labels, result->answers + planned->rows.validation.count * labels,
             test);
+}
+
+void fit_scatter_second(const fit *planned, const fit_result *result, float *test) {
+    const size_t labels = (size_t)planned->material->second_goal.labels;
+    scatter(planned->rows.test, labels,
+            result->answers + fit_answer_count(planned) - planned->rows.test.count * labels, test);
 }
 
 bool fit_collapsed(const fit *planned, const fit_result *result) {

@@ -12,6 +12,8 @@ typedef struct fit_material {
     size_t rows;
     const int32_t *input_of; /* [rows]: each row's text in `inputs` */
     target goal;
+    bool calibrate;     /* answer as a saved model would, with a threshold for each label */
+    target second_goal; /* with `calibrate`: learnt beside `goal`, unless it has no labels */
 
     const int32_t *topics; /* [rows] for an adversary, with -1 to leave a row out; or NULL */
     int topic_count;
@@ -47,7 +49,7 @@ typedef struct fit_facts {
 typedef struct fit_result {
     fit_facts facts;
     /* Decided answers, [validation rows and then test rows, labels]: one-hot, 0 or 1, or ratings.
-     */
+     * Those for a second goal follow in a table of their own. */
     float *answers;
 } fit_result;
 
@@ -58,7 +60,7 @@ DEFINE_AUTO(fit_result)
 
 static inline size_t fit_answer_count(const fit *planned) {
     return (planned->rows.validation.count + planned->rows.test.count) *
-           (size_t)planned->material->goal.labels;
+           (size_t)(planned->material->goal.labels + planned->material->second_goal.labels);
 }
 
 /* Trains and answers, on `queue`, which is on the classifier's device. */
@@ -67,6 +69,7 @@ emo_status fit_run(const fit *planned, stream *queue, const progress *listener, 
 
 /* Copies the answers to their rows in [material->rows, labels] tables. `validation` may be NULL. */
 void fit_scatter(const fit *planned, const fit_result *result, float *validation, float *test);
+void fit_scatter_second(const fit *planned, const fit_result *result, float *test);
 
 /* Whether every test row got the same answer, though their labels differ. */
 bool fit_collapsed(const fit *planned, const fit_result *result);

@@ -15,7 +15,8 @@ static char *path_of(const char *directory, const fit *planned) {
 }
 
 static bool has_ratings(const fit *planned) {
-    return planned->material->goal.kind == TASK_RATING;
+    return planned->material->goal.kind == TASK_RATING ||
+           planned->material->second_goal.kind == TASK_RATING;
 }
 
 static size_t file_bytes(const fit *planned) {

@@ -22,22 +22,19 @@ static void announce(const classifier *chosen, const fit_job *job, const progres
     note_cut_texts(listener, job->inputs->cut);
 }
 
-/* Calibrates each target, keeping its thresholds in `thresholds`, and scores it into `scores`. */
-static emo_status validate(fitted *fit, classifier_info *info, float *thresholds, json_t *scores,
-                           emo_error *error) {
+/* Calibrates each target, and scores it into `scores`. */
+static emo_status validate(fitted *fit, classifier_info *info, json_t *scores, emo_error *error) {
     const train_data *data = &fit->job.data;
     const size_t rows = data->validation_count;
     AUTO_FREE float *logits = NULL;
-    TRY(fitted_logits(fit, data->validation_rows, rows, &logits, error));
-    for (int t = 0; t < info->target_count; thresholds += info->targets[t++].count) {
-        target_info *meaning = &info->targets[t];
-        const logit_rows own = target_logits(info, t, logits, rows);
+    TRY(fitted_calibrate(fit, info, &logits, error));
+    for (int t = 0; t < info->target_count; t++) {
+        const target_info *meaning = &info->targets[t];
         AUTO_FREE float *truth = NULL;
         AUTO_FREE float *answers = NULL;
         TRY(rows_gather(data->targets[t].values, meaning->count, data->validation_rows, rows,
                         &truth, error));
-        TRY(calibrate_target(meaning, own, truth, thresholds, error));
-        TRY(answer_rows(meaning, own, &answers, error));
+        TRY(answer_rows(meaning, target_logits(info, t, logits, rows), &answers, error));
         TRY(scorecard_add(scores, meaning, truth, answers, rows, error));
     }
     return EMO_OK;
@@ -119,11 +116,9 @@ static void summarise(const settings *options, const fitted *fit, const json_t *
 
 static emo_status finish(const folder *place, const classifier *chosen, fitted *fit,
                          classifier_info info, json_t *result, emo_error *error) {
-    AUTO_FREE float *thresholds = NULL;
-    TRY_ALLOC(thresholds, fit->network->config.head.outputs, error);
     json_auto_t *scores = json_object();
     if (fit->job.data.validation_count)
-        TRY(validate(fit, &info, thresholds, scores, error));
+        TRY(validate(fit, &info, scores, error));
     json_auto_t *training = training_json(chosen, fit, scores);
     info.max_length = chosen->max_length;
     info.training = training;
