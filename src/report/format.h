@@ -1,0 +1,28 @@
+/* Reading a result, and writing its values for people, whatever the locale. */
+#ifndef EMO_REPORT_FORMAT_H
+#define EMO_REPORT_FORMAT_H
+
+#include <glib.h>
+#include <jansson.h>
+
+/* Returned by value, so that `format_count(n).text` can stand among printf's arguments. */
+typedef struct numeral {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+} numeral;
+
+/* The member `name` with one decimal, or "n/a" if it is not a number. */
+numeral format_points(const json_t *object, const char *name);
+
+/* With commas between thousands. */
+numeral format_count(size_t count);
+
+/* Valid UTF-8 in which each control code, line break or change of direction has become a space.
+ * Release it with g_free(). */
+char *format_plain(const char *text);
+
+/* The member `name`, or 0 if it is not an integer. */
+static inline size_t member_count(const json_t *object, const char *name) {
+    return (size_t)json_integer_value(json_object_get(object, name));
+}
+
+#endif

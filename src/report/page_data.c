@@ -1,0 +1,182 @@
+#include "report/page_data.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/random.h"
+
+/* A sample keeps about this many rows of even the smallest topic. */
+enum { FEWEST_SAMPLED = 30 };
+
+static int append_without_tags(const char *json, size_t bytes, void *page) {
+    for (size_t i = 0; i < bytes; i++) {
+        if (json[i] == '<')
+            g_string_append(page, "\\u003c");
+        else
+            g_string_append_c((GString *)page, json[i]);
+    }
+    return 0;
+}
+
+static emo_status append_json(GString *page, const json_t *value, emo_error *error) {
+    if (json_dump_callback(value, append_without_tags, page, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
+        return FAIL_MEMORY(error, "the report");
+    return EMO_OK;
+}
+
+static emo_status append_text(GString *page, const char *text, emo_error *error) {
+    const char *end = text;
+    for (int i = 0; *end && i < PAGE_TEXT_CHARACTERS; i++)
+        end = g_utf8_next_char(end);
+    json_auto_t *value = json_pack("s%+", text, (size_t)(end - text), *end ? " […]" : "");
+    return append_json(page, value, error);
+}
+
+static void append_real(GString *page, const char *format, float value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append(page,
+                    isfinite(value) ? g_ascii_formatd(text, sizeof text, format, value) : "null");
+}
+
+/* A page holds millions of these, and g_string_append_printf allocates for each. */
+static void append_whole(GString *page, size_t value) {
+    if (value >= 10)
+        append_whole(page, value / 10);
+    g_string_append_c(page, (char)('0' + value % 10));
+}
+
+/* Starts an element of the array that is open. */
+static void next_element(GString *page) {
+    if (page->str[page->len - 1] != '[')
+        g_string_append_c(page, ',');
+}
+
+/* Nine digits tell any two floats apart, so the page compares them as the audit did. */
+static void append_reals(GString *page, const float *values, int count) {
+    g_string_append_c(page, '[');
+    for (int i = 0; i < count; i++) {
+        next_element(page);
+        append_real(page, "%.9g", values[i]);
+    }
+    g_string_append_c(page, ']');
+}
+
+/* The ratings, or the indices of the labels that the row has. */
+static void append_truth(GString *page, const audit_details *details, const float *truth) {
+    if (details->task == TASK_RATING) {
+        append_reals(page, truth, details->labels);
+        return;
+    }
+    g_string_append_c(page, '[');
+    for (int label = 0; label < details->labels; label++) {
+        if (truth[label] > details->present_above[label]) {
+            next_element(page);
+            append_whole(page, (size_t)label);
+        }
+    }
+    g_string_append_c(page, ']');
+}
+
+/* Each rating's step, or the indices of the labels that were answered. */
+static void append_answer(GString *page, const audit_details *details, int method, int model,
+                          size_t row) {
+    const uint8_t *steps = details->answers + details_index(details, method, model, row);
+    const bool ratings = details->task == TASK_RATING;
+    next_element(page);
+    g_string_append_c(page, '[');
+    for (int label = 0; label < details->labels; label++) {
+        if (ratings || steps[label] > ANSWER_STEPS / 2) {
+            next_element(page);
+            append_whole(page, ratings ? steps[label] : (size_t)label);
+        }
+    }
+    g_string_append_c(page, ']');
+}
+
+/* For each method [seen], [seen, unseen], or [seen, unseen, then every held-out model's]. */
+static void append_answers(GString *page, const audit_details *details, size_t row,
+                           bool other_topics) {
+    const int unseen = details->rows[row].unseen_model;
+    g_string_append_c(page, '[');
+    for (int method = 0; details->rows[row].tested && method < details->methods; method++) {
+        next_element(page);
+        g_string_append_c(page, '[');
+        append_answer(page, details, method, MODEL_SEEN, row);
+        if (unseen != MODEL_SEEN) {
+            append_answer(page, details, method, unseen, row);
+            for (int model = 0; other_topics && model < details->held_out; model++)
+                append_answer(page, details, method, model, row);
+        }
+        g_string_append_c(page, ']');
+    }
+    g_string_append_c(page, ']');
+}
+
+/* [number, topic, against its topic, x, y, text, truth, answers] */
+static emo_status append_row(GString *page, const audit_details *details, size_t index,
+                             bool other_topics, emo_error *error) {
+    const audit_row *row = &details->rows[index];
+    next_element(page);
+    g_string_append_printf(page, "\n[%zu,%d,%d,", row->number, row->topic, row->against_topic);
+    append_real(page, "%.5g", row->x);
+    g_string_append_c(page, ',');
+    append_real(page, "%.5g", row->y);
+    g_string_append_c(page, ',');
+    TRY(append_text(page, row->text, error));
+    g_string_append_c(page, ',');
+    append_truth(page, details, row->truth);
+    g_string_append_c(page, ',');
+    append_answers(page, details, index, other_topics);
+    g_string_append_c(page, ']');
+    return EMO_OK;
+}
+
+/* The share of the rows that each part of the budget pays for, judged from a few of them. */
+static emo_status affordable_shares(const audit_details *details, page_budget budget,
+                                    page_budget *shares, emo_error *error) {
+    enum { PROBES = 500 };
+    const size_t stride = details->row_count / PROBES + 1;
+    g_autoptr(GString) brief = g_string_new("[");
+    g_autoptr(GString) full = g_string_new("[");
+    for (size_t row = 0; row < details->row_count; row += stride) {
+        TRY(append_row(brief, details, row, false, error));
+        TRY(append_row(full, details, row, true, error));
+    }
+    shares->rows = budget.rows / (double)(brief->len * stride);
+    shares->other_topics = budget.other_topics / (double)((full->len - brief->len + 1) * stride);
+    return EMO_OK;
+}
+
+static emo_status append_rows(GString *page, const json_t *topics, const audit_details *details,
+                              page_budget budget, emo_error *error) {
+    page_budget shares;
+    TRY(affordable_shares(details, budget, &shares, error));
+    rng random = rng_derive(0, "report sample", 0);
+    g_string_append_c(page, '[');
+    for (size_t row = 0; row < details->row_count; row++) {
+        const json_t *topic = json_array_get(topics, (size_t)details->rows[row].topic);
+        const double size = json_number_value(json_object_get(topic, "size"));
+        const double least = topic ? FEWEST_SAMPLED / size : 0;
+        const double draw = rng_uniform(&random);
+        if (draw < fmax(shares.rows, least))
+            TRY(append_row(page, details, row, draw < fmax(shares.other_topics, least), error));
+    }
+    g_string_append_c(page, ']');
+    return EMO_OK;
+}
+
+emo_status page_data_append(GString *page, const json_t *result, const audit_details *details,
+                            page_budget budget, emo_error *error) {
+    g_string_append(page, "{\"result\":");
+    TRY(append_json(page, result, error));
+    g_string_append(page, ",\"lowest\":");
+    append_reals(page, details->lowest, details->labels);
+    g_string_append(page, ",\"highest\":");
+    append_reals(page, details->highest, details->labels);
+    g_string_append(page, ",\"present_above\":");
+    append_reals(page, details->present_above, details->labels);
+    g_string_append_printf(page, ",\"steps\":%d,\"rows\":", ANSWER_STEPS);
+    TRY(append_rows(page, json_object_get(result, "topics"), details, budget, error));
+    g_string_append_c(page, '}');
+    return EMO_OK;
+}

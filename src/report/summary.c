@@ -1,0 +1,62 @@
+#include "report/format.h"
+#include "report/report.h"
+#include "report/wording.h"
+
+enum { COLUMNS = 79 };
+
+/* One paragraph, broken at spaces. `lead` starts it, and later lines are indented as far. */
+static void append_wrapped(GString *out, const char *lead, const char *text) {
+    if (!*text)
+        return;
+    g_autofree char *plain = format_plain(text);
+    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
+    const long indent = g_utf8_strlen(lead, -1);
+    long column = indent;
+    g_string_append(out, lead);
+    for (char **word = words; *word; word++) {
+        const long length = g_utf8_strlen(*word, -1);
+        if (length == 0)
+            continue;
+        if (column > indent && column + 1 + length > COLUMNS) {
+            g_string_append_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            g_string_append_c(out, ' ');
+            column++;
+        }
+        g_string_append(out, *word);
+        column += length;
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void append_finding(GString *out, int number, const finding_words *finding) {
+    g_autofree char *verdict = g_ascii_strup(finding->verdict, -1);
+    g_autofree char *lead = g_strdup_printf("%d. ", number);
+    g_autoptr(GString) title = g_string_new(NULL);
+    g_string_printf(title, "%s: %s", finding->name, verdict);
+    if (*finding->value)
+        g_string_append_printf(title, ", %s points", finding->value);
+    if (*finding->interval)
+        g_string_append_printf(title, " (%s)", finding->interval);
+    append_wrapped(out, lead, title->str);
+
+    /* A settled finding's advice is on the page; an open one needs its next step here. */
+    g_autofree char *body = g_strjoin(" ", finding->question, finding->meaning, finding->why,
+                                      *finding->meaning ? "" : finding->action, NULL);
+    append_wrapped(out, "   ", body);
+}
+
+char *report_summary(const json_t *result) {
+    g_auto(wording) words = wording_of(result);
+    GString *out = g_string_new(NULL);
+    append_wrapped(out, "", words.headline);
+    append_wrapped(out, "", words.data);
+    g_string_append_c(out, '\n');
+    for (int i = 0; i < FINDINGS; i++)
+        append_finding(out, i + 1, &words.findings[i]);
+    g_string_append_c(out, '\n');
+    append_wrapped(out, "", words.classifier);
+    append_wrapped(out, "Fix: ", words.fix);
+    return g_string_free(out, FALSE);
+}
