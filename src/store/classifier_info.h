@@ -22,4 +22,17 @@ typedef struct classifier_info {
     json_t *training; /* an object that is stored as it is, or NULL */
 } classifier_info;
 
+/* The two readers leave pointers into the JSON, and into memory that they add to `owned`. */
+
+/* Reads id2label and problem_type of a config.json, for a head with `outputs` outputs. */
+emo_status classifier_info_read_hub(const json_t *config, int outputs, GPtrArray *owned,
+                                    classifier_info *out, emo_error *error);
+void classifier_info_write_hub(const classifier_info *classifier, json_t *config);
+
+/* Reads and writes the members of our own file that describe the classifier and its head. */
+emo_status classifier_info_read(json_t *manifest, GPtrArray *owned, classifier_info *out,
+                                head_config *head, emo_error *error);
+emo_status classifier_info_write(const classifier_info *classifier, const head_config *head,
+                                 json_t *manifest, emo_error *error);
+
 #endif

@@ -123,24 +123,54 @@ bool file_is_temporary(const char *name) {
     return g_str_has_prefix(name, TEMPORARY_PREFIX);
 }
 
-emo_status file_map(const char *path, GMappedFile **out, emo_error *error) {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
+static emo_status open_regular(const char *path, int *descriptor, emo_error *error) {
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (*descriptor < 0)
         return FAIL_FILE(error, "read", path, errno);
     struct stat about;
-    const bool regular = fstat(descriptor, &about) == 0 && S_ISREG(about.st_mode);
+    if (fstat(*descriptor, &about) == 0 && S_ISREG(about.st_mode))
+        return EMO_OK;
+    close(*descriptor);
+    return FAIL(error, EMO_BAD_INPUT, "cannot read %s: it is not a regular file", path);
+}
+
+emo_status file_map(const char *path, GMappedFile **out, emo_error *error) {
+    int descriptor = -1;
+    TRY(open_regular(path, &descriptor, error));
     g_autoptr(GError) failure = NULL;
-    *out = regular ? g_mapped_file_new_from_fd(descriptor, FALSE, &failure) : NULL;
+    *out = g_mapped_file_new_from_fd(descriptor, FALSE, &failure);
     close(descriptor);
-    if (!regular)
-        return FAIL(error, EMO_BAD_INPUT, "cannot read %s: it is not a regular file", path);
     if (!*out)
         return FAIL(error, EMO_FAILED, "cannot read %s: %s", path, failure->message);
     return EMO_OK;
 }
 
+emo_status file_scan(const char *path, void (*take)(void *context, const void *piece, size_t bytes),
+                     void *context, emo_error *error) {
+    enum { PIECE_BYTES = 1 << 18 };
+    int descriptor = -1;
+    TRY(open_regular(path, &descriptor, error));
+    FILE *stream = fdopen(descriptor, "rb");
+    if (!stream) {
+        close(descriptor);
+        return FAIL_MEMORY(error, path);
+    }
+    g_autofree char *piece = g_malloc(PIECE_BYTES);
+    for (size_t bytes; (bytes = fread(piece, 1, PIECE_BYTES, stream)) > 0;)
+        take(context, piece, bytes);
+    const int failure = ferror(stream) ? errno : 0;
+    fclose(stream);
+    return failure ? FAIL_FILE(error, "read", path, failure) : EMO_OK;
+}
+
 bool file_exists(const char *path) {
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool file_exists_in(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return file_exists(path);
 }
 
 bool file_same(const char *path, const char *other) {

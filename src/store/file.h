@@ -34,7 +34,12 @@ bool file_is_temporary(const char *name);
 /* A regular file, read-only. Declare `g_autoptr(GMappedFile) map = NULL;`. */
 emo_status file_map(const char *path, GMappedFile **out, emo_error *error);
 
+/* Passes a regular file to `take` in pieces of a fixed size, without holding all of it. */
+emo_status file_scan(const char *path, void (*take)(void *context, const void *piece, size_t bytes),
+                     void *context, emo_error *error);
+
 bool file_exists(const char *path);
+bool file_exists_in(const char *folder, const char *name);
 
 /* Whether both paths exist and lead to one file, by whatever links. */
 bool file_same(const char *path, const char *other);

@@ -3,8 +3,9 @@
 #ifndef EMO_STORE_KEY_H
 #define EMO_STORE_KEY_H
 
-#include <glib.h>
 #include <stdint.h>
+
+#include "store/file.h"
 
 typedef struct content_key {
     char hex[65];
@@ -22,6 +23,11 @@ void key_add_integer(key_builder *key, int64_t value);
 void key_add_real(key_builder *key, double value);
 /* `count` items of `size` bytes, which hold no padding. NULL differs from an empty array. */
 void key_add_array(key_builder *key, const void *items, size_t count, size_t size);
+/* Like an array of bytes, but for hundreds of megabytes: it runs at the speed of memory, and
+ * notices changes and damage, not forgery. */
+void key_add_bulk(key_builder *key, const void *data, size_t bytes);
+/* A file's contents, in that way. */
+emo_status key_add_file(key_builder *key, const char *path, emo_error *error);
 content_key key_finish(key_builder *key);
 
 #endif

@@ -3,6 +3,7 @@
 #define EMO_STORE_MODEL_FOLDER_H
 
 #include "store/classifier_info.h"
+#include "store/family.h"
 #include "store/folder.h"
 #include "store/key.h"
 #include "store/safetensors.h"
@@ -12,7 +13,7 @@ typedef struct sentence_recipe {
     pooling pooling;
     bool normalize, lower_case;
     int max_length;
-    const char *prompt; /* put before every text; usually "" */
+    char *prompt; /* put before every text, usually ""; released with g_free */
 } sentence_recipe;
 
 /* It never changes once open, so threads may share it. */
@@ -28,8 +29,7 @@ typedef struct model_folder {
 
     /* For src/store only. */
     const char *encoder_key, *lasting_name;
-    const struct model_family *family;
-    bool head_is_standard;
+    tensor_naming naming;
     json_t *hub_config, *manifest;
     safetensors *tensors;
     GPtrArray *owned;
@@ -44,11 +44,15 @@ DEFINE_AUTO(model_folder)
 /* The head that transformers puts on this encoder. A model with it loads there unchanged. */
 head_config model_folder_standard_head(const model_folder *stored, int outputs);
 
+/* The number `name` of `options` as a length in tokens that the encoder can take. */
+int model_folder_limit_length(const model_folder *stored, const json_t *options, const char *name,
+                              int otherwise);
+
 /* Mean pooling unless the folder's sentence-transformers files say otherwise. */
-emo_status model_folder_sentence_recipe(model_folder *stored, sentence_recipe *out,
+emo_status model_folder_sentence_recipe(const model_folder *stored, sentence_recipe *out,
                                         emo_error *error);
 
-/* Changes with the weights, the configuration and the tokenizer. It reads them all. */
+/* Changes with the weights, the configuration, the tokenizer and the recipe. It reads them all. */
 emo_status model_folder_key(const model_folder *stored, content_key *out, emo_error *error);
 
 /* Fails unless `encoder_key` is that of the encoder which `frozen` was trained on. */
@@ -66,9 +70,9 @@ const weight_source *weight_reader_source(const weight_reader *reader);
 void weight_reader_free(weight_reader *reader);
 DEFINE_AUTO(weight_reader)
 
-/* Stores a trainable model, without its adversary, in place of any earlier one in `target`, all at
+/* Stores a trainable model, without its adversary, in place of any earlier one in `place`, all at
  * once. `base` is the encoder that it was fine-tuned from, or whose embeddings it reads. */
-emo_status model_folder_save(const folder *target, const model_folder *base, const model *network,
+emo_status model_folder_save(const folder *place, const model_folder *base, const model *network,
                              const classifier_info *classifier, emo_error *error);
 
 #endif

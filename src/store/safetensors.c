@@ -1,6 +1,8 @@
 #include "store/safetensors.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "compute/scalar.h"
 
@@ -16,7 +18,6 @@ typedef struct tensor {
     tensor_spec spec;
     size_t count;
     const char *bytes;
-    float *widened;
 } tensor;
 
 typedef struct shard {
@@ -39,11 +40,6 @@ static void free_shard(void *data) {
     g_free(file);
 }
 
-static void free_tensor(void *data) {
-    free(((tensor *)data)->widened);
-    g_free(data);
-}
-
 static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *unused) {
     return strcmp(a, b);
 }
@@ -53,6 +49,10 @@ static value_type type_named(const char *name) {
            : g_str_equal(name, "F16")  ? VALUE_F16
            : g_str_equal(name, "BF16") ? VALUE_BF16
                                        : VALUE_OTHER;
+}
+
+static size_t value_size(value_type type) {
+    return type == VALUE_F32 ? 4 : 2;
 }
 
 static bool read_shape(const json_t *shape, tensor *item) {
@@ -86,7 +86,7 @@ static const char *read_entry(json_t *entry, const char *data, size_t data_bytes
     item->type = type_named(item->type_name);
     item->bytes = data + begin;
     *bytes = (size_t)(end - begin);
-    const size_t value_bytes = item->type == VALUE_F32 ? 4 : 2;
+    const size_t value_bytes = value_size(item->type);
     if (item->type != VALUE_OTHER && (*bytes % value_bytes || *bytes / value_bytes != item->count))
         return "has a size that does not match its shape";
     return NULL;
@@ -170,7 +170,7 @@ emo_status safetensors_add(safetensors *tensors, const char *path, emo_error *er
 emo_status safetensors_open(const char *path, safetensors **out, emo_error *error) {
     AUTO(safetensors) tensors = g_new(safetensors, 1);
     tensors->shards = g_ptr_array_new_with_free_func(free_shard);
-    tensors->by_name = g_tree_new_full(compare_names, NULL, NULL, free_tensor);
+    tensors->by_name = g_tree_new_full(compare_names, NULL, NULL, g_free);
     TRY(safetensors_add(tensors, path, error));
     *out = TAKE(tensors);
     return EMO_OK;
@@ -184,14 +184,9 @@ void safetensors_free(safetensors *tensors) {
     g_free(tensors);
 }
 
-const char *safetensors_metadata(const safetensors *tensors, const char *name) {
-    const shard *first = tensors->shards->pdata[0];
-    return json_text_or(json_object_get(first->table, METADATA), name, NULL);
-}
-
 bool safetensors_find(const safetensors *tensors, const char *name, tensor_spec *found) {
     const tensor *item = g_tree_lookup(tensors->by_name, name);
-    if (!item || item->rank < 1 || item->rank > 2)
+    if (!item)
         return false;
     if (found)
         *found = item->spec;
@@ -206,18 +201,22 @@ static float half_to_float(uint16_t half) {
     return half >> 15 ? -size : size;
 }
 
-static emo_status widen(tensor *item, emo_error *error) {
-    TRY_ALLOC(item->widened, item->count, error);
+static void widen(const tensor *item, float *values) {
     if (item->type == VALUE_F32) {
-        memcpy(item->widened, item->bytes, item->count * sizeof(float));
-        return EMO_OK;
+        memcpy(values, item->bytes, item->count * sizeof(float));
+        return;
     }
     for (size_t i = 0; i < item->count; i++) {
         uint16_t bits;
         memcpy(&bits, item->bytes + i * sizeof bits, sizeof bits);
-        item->widened[i] = item->type == VALUE_BF16 ? bf16_to_float(bits) : half_to_float(bits);
+        values[i] = item->type == VALUE_BF16 ? bf16_to_float(bits) : half_to_float(bits);
     }
-    return EMO_OK;
+}
+
+/* Takes whole pages of a read-only mapping out of the process; they come back if read again. */
+static void drop_pages(const char *start, size_t bytes) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)start % page;
+    madvise((char *)start - before, before + bytes, MADV_DONTNEED);
 }
 
 static json_t *shape_of(tensor_spec spec) {
@@ -234,9 +233,8 @@ static emo_status refuse_shape(const tensor *item, tensor_spec spec, emo_error *
                 item->path, spec.name, item->rank > 2 ? "of a higher rank" : has_text, needs_text);
 }
 
-emo_status safetensors_values(safetensors *tensors, tensor_spec spec, const float **out,
-                              emo_error *error) {
-    tensor *item = g_tree_lookup(tensors->by_name, spec.name);
+emo_status safetensors_check(const safetensors *tensors, tensor_spec spec, emo_error *error) {
+    const tensor *item = g_tree_lookup(tensors->by_name, spec.name);
     if (!item)
         return FAIL(error, EMO_BAD_INPUT, "%s lacks the tensor %s",
                     ((const shard *)tensors->shards->pdata[0])->path, spec.name);
@@ -246,12 +244,31 @@ emo_status safetensors_values(safetensors *tensors, tensor_spec spec, const floa
     if (item->type == VALUE_OTHER)
         return FAIL(error, EMO_BAD_INPUT, "%s: the tensor %s holds %s; F32, F16 and BF16 are read",
                     item->path, spec.name, item->type_name);
-    /* Older writers did not pad the table, so even F32 may need a copy. */
-    const bool in_place = item->type == VALUE_F32 && (uintptr_t)item->bytes % sizeof(float) == 0;
-    if (!in_place && !item->widened)
-        TRY(widen(item, error));
-    *out = in_place ? (const float *)item->bytes : item->widened;
     return EMO_OK;
+}
+
+emo_status safetensors_read(const safetensors *tensors, tensor_spec spec, tensor_values *out,
+                            emo_error *error) {
+    TRY(safetensors_check(tensors, spec, error));
+    const tensor *item = g_tree_lookup(tensors->by_name, spec.name);
+    /* Older writers did not pad the table, so even F32 may need a copy. */
+    if (item->type == VALUE_F32 && (uintptr_t)item->bytes % sizeof(float) == 0) {
+        *out = (tensor_values){(const float *)item->bytes, item->count, NULL};
+        return EMO_OK;
+    }
+    float *copy = NULL;
+    TRY_ALLOC(copy, item->count, error);
+    widen(item, copy);
+    drop_pages(item->bytes, item->count * value_size(item->type));
+    *out = (tensor_values){copy, item->count, copy};
+    return EMO_OK;
+}
+
+void tensor_values_clear(tensor_values *read) {
+    if (read->values && !read->copy)
+        drop_pages((const char *)read->values, read->count * sizeof(float));
+    free(read->copy);
+    *read = (tensor_values){0};
 }
 
 static int append_piece(const char *piece, size_t bytes, void *text) {

@@ -19,16 +19,23 @@ emo_status safetensors_add(safetensors *tensors, const char *path, emo_error *er
 void safetensors_free(safetensors *tensors);
 DEFINE_AUTO(safetensors)
 
-/* A string of the first file's metadata, or NULL. */
-const char *safetensors_metadata(const safetensors *tensors, const char *name);
-
-/* False if there is no tensor `name` of one or two dimensions. `found` may be NULL. */
+/* False if there is no tensor `name`. `found`, unless NULL, receives its last two dimensions. */
 bool safetensors_find(const safetensors *tensors, const char *name, tensor_spec *found);
 
-/* The values of a tensor that must have this shape, valid until `tensors` is freed. F32 is read
- * in place; F16 and BF16 are widened. */
-emo_status safetensors_values(safetensors *tensors, tensor_spec spec, const float **out,
-                              emo_error *error);
+/* Fails unless the tensor is there, has this shape, and holds F32, F16 or BF16. */
+emo_status safetensors_check(const safetensors *tensors, tensor_spec spec, emo_error *error);
+
+/* A tensor in fp32: in the mapped file where that can be, else in a copy. */
+typedef struct tensor_values {
+    const float *values;
+    size_t count;
+    float *copy;
+} tensor_values;
+
+emo_status safetensors_read(const safetensors *tensors, tensor_spec spec, tensor_values *out,
+                            emo_error *error);
+/* Gives back the memory, the mapped pages too. Call it before `tensors` is freed. */
+void tensor_values_clear(tensor_values *read);
 
 /* Starts a file of F32 tensors; the caller then writes their values, in order, and commits.
  * `metadata` is an object of strings. */

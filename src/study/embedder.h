@@ -4,6 +4,7 @@
 
 #include "store/model_folder.h"
 #include "study/settings.h"
+#include "text/tokenizer.h"
 
 #define DEFAULT_EMBEDDER "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -43,5 +44,8 @@ emo_status embedder_run(embedder *self, embed_request request, const progress *l
 
 /* Frees the weights and activations until a later run needs them. */
 void embedder_unload(embedder *self);
+
+/* The folder's tokenizer, refused if it makes ids that the encoder has no rows for. */
+emo_status encoder_tokenizer(const model_folder *stored, tokenizer **out, emo_error *error);
 
 #endif

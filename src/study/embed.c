@@ -1,0 +1,51 @@
+#include "study/embed.h"
+
+#include "corpus/corpus.h"
+#include "store/npy.h"
+#include "study/embedder.h"
+
+static void summarise(const settings *options, const corpus *data, const embedder *encoder,
+                      size_t cut, study_output *output) {
+    const embedder_info *about = embedder_about(encoder);
+    g_autofree char *path = g_utf8_make_valid(options->output, -1);
+    json_object_update_new(output->result,
+                           json_pack("{ss sI si sI sI sI so}", "output", path, "rows",
+                                     (json_int_t)data->rows, "dimensions", about->width,
+                                     "distinct_texts", (json_int_t)data->text_count, "truncated",
+                                     (json_int_t)cut, "dropped", (json_int_t)data->dropped_count,
+                                     "encoder", embedder_json(encoder)));
+    g_string_append_printf(output->summary, "Wrote %zu embeddings of %d values to %s.\n",
+                           data->rows, about->width, path);
+    if (cut > 0)
+        g_string_append_printf(output->summary,
+                               "%zu of the %zu distinct texts had more than %d tokens and lost "
+                               "their ends.\n",
+                               cut, data->text_count, about->max_length);
+}
+
+emo_status study_embed(const settings *options, const progress *listener, study_output *output,
+                       emo_error *error) {
+    if (file_same(options->output, options->data))
+        return FAIL(error, EMO_BAD_INPUT, "-o %s is the data file itself; choose another name",
+                    options->output);
+    AUTO(corpus) data = NULL;
+    TRY(corpus_read(options->data, &options->reading, CORPUS_TEXTS, listener, &data, error));
+    /* Opened before the long work, so that a bad path costs no time. */
+    AUTO(atomic_file) file = NULL;
+    TRY(atomic_file_open(options->output, FILE_DURABLE, &file, error));
+    AUTO(embedder) encoder = NULL;
+    TRY(embedder_open(options->encoder, options, listener, &encoder, error));
+
+    const embed_request request = {data->texts, data->text_count, "Embedding texts", false};
+    AUTO_FREE float *vectors = NULL;
+    size_t cut = 0;
+    TRY(embedder_run(encoder, request, listener, &vectors, &cut, error));
+    const size_t width = (size_t)embedder_about(encoder)->width;
+    npy_begin(file, data->rows, width);
+    for (size_t row = 0; row < data->rows; row++)
+        atomic_file_write(file, vectors + (size_t)data->text_ids[row] * width,
+                          width * sizeof *vectors);
+    TRY(atomic_file_commit(file, error));
+    summarise(options, data, encoder, cut, output);
+    return EMO_OK;
+}
