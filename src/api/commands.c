@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "corpus/suggest.h"
+#include "study/embed.h"
 #include "study/inspect.h"
 
 static const command commands[] = {
@@ -12,6 +13,11 @@ static const command commands[] = {
      {.name = "inspect",
       .summary = "Show what is read from a file: columns, labels, rows dropped",
       .example = "emotopic inspect reviews.csv --text body --label stars"}},
+    {EMBED,
+     study_embed,
+     {.name = "embed",
+      .summary = "Write the texts' sentence embeddings to a NumPy file",
+      .example = "emotopic embed reviews.csv -o reviews.npy"}},
 };
 
 bool emo_command_at(size_t index, emo_command *out) {
