@@ -97,7 +97,7 @@ typedef enum activation {
 /* y[r] = words[word_ids[r]] + positions[position_ids[r]] + segments[0] */
 typedef struct embed_op {
     struct params *params;
-    int words, positions, segments; /* tables of one width; segments may be NO_PARAM */
+    int words, positions, segments; /* tables of one width; the last two may be NO_PARAM */
     dtype type;
     int rows;
     const int32_t *word_ids, *position_ids;
@@ -153,6 +153,7 @@ typedef struct pool_op {
     dtype x_type, y_type;
     const void *x; /* [rows, width] */
     void *y;       /* [texts, width] */
+    int y_stride;  /* from one row of y, or of dy, to the next; 0: width */
 } pool_op;
 
 /* Sums that stay on the device until the training loop asks. */
@@ -240,7 +241,8 @@ struct compute_ops {
     void (*attention)(stream *, const attention_op *);
     void (*attention_backward)(stream *, const attention_op *, const void *dy, void *dqkv);
     void (*pool)(stream *, const pool_op *);
-    /* POOLING_FIRST only. Overwrites all of dx. */
+    /* Not for POOLING_MEAN. Overwrites all of dx. POOLING_MAX needs x unchanged, and gives the
+     * gradient to the first of equal values. */
     void (*pool_backward)(stream *, const pool_op *, const void *dy, void *dx);
     /* In place, and its own backward pass. */
     void (*drop)(stream *, const dropout *, dtype, void *x, size_t count);
