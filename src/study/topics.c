@@ -156,8 +156,6 @@ static emo_status describe(const topic_request *request, const word_set *stop_wo
 }
 
 emo_status topics_check_options(const settings *options, emo_error *error) {
-    if (options->min_topic_size == 1)
-        return FAIL(error, EMO_BAD_INPUT, "--min-topic-size 1 is too small: give 2 or more");
     if (options->reading.topic &&
         (options->topics || options->min_topic_size || options->assign_outliers))
         return FAIL(error, EMO_BAD_INPUT,
