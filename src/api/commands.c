@@ -6,6 +6,7 @@
 #include "corpus/suggest.h"
 #include "study/embed.h"
 #include "study/inspect.h"
+#include "study/topics.h"
 
 static const command commands[] = {
     {INSPECT,
@@ -13,6 +14,11 @@ static const command commands[] = {
      {.name = "inspect",
       .summary = "Show what is read from a file: columns, labels, rows dropped",
       .example = "emotopic inspect reviews.csv --text body --label stars"}},
+    {TOPICS,
+     study_topics,
+     {.name = "topics",
+      .summary = "Find what the texts are about, and the topic of each row",
+      .example = "emotopic topics reviews.csv -o topics --topics 12"}},
     {EMBED,
      study_embed,
      {.name = "embed",
