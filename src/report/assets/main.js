@@ -1,11 +1,11 @@
 // Draws the page.
 
 function drawVerdict() {
-  const findings = { association: result.association, ...baseline };
-  const slots = [...document.querySelectorAll("[data-interval]")];
-  for (const slot of slots) {
-    const finding = findings[slot.dataset.interval];
-    add(slot, intervalPlots([finding], result.margin)(finding));
+  const { excess_gap, reliance } = baseline;
+  const findings = { association: result.association, excess_gap, reliance };
+  const plot = intervalPlots(Object.values(findings), result.margin);
+  for (const slot of document.querySelectorAll("[data-interval]")) {
+    add(slot, plot(findings[slot.dataset.interval]));
   }
 }
 
