@@ -7,6 +7,7 @@
 #include "study/embed.h"
 #include "study/inspect.h"
 #include "study/topics.h"
+#include "study/training.h"
 
 static const command commands[] = {
     {INSPECT,
@@ -24,6 +25,27 @@ static const command commands[] = {
      {.name = "embed",
       .summary = "Write the texts' sentence embeddings to a NumPy file",
       .example = "emotopic embed reviews.csv -o reviews.npy"}},
+    {TRAIN,
+     study_train,
+     {.name = "train",
+      .summary = "Train a classifier and save it as a folder",
+      .example = "emotopic train events.csv -o my-model"}},
+    {PREDICT,
+     study_predict,
+     {.name = "predict",
+      .summary = "Label texts with a classifier, one line of JSON for each",
+      .example = "echo 'I passed the exam' | emotopic predict my-model",
+      .streams = true}},
+    {EVALUATE,
+     study_evaluate,
+     {.name = "evaluate",
+      .summary = "Score a classifier on labelled texts",
+      .example = "emotopic evaluate my-model test.csv"}},
+    {CROSSVAL,
+     study_crossval,
+     {.name = "crossval",
+      .summary = "Score a way of training by cross-validation",
+      .example = "emotopic crossval events.csv --folds 10"}},
 };
 
 bool emo_command_at(size_t index, emo_command *out) {
