@@ -108,16 +108,16 @@ static bool may_be_label(const column_profile *column) {
            !cell_among(column->name, usual_other_names) && !g_str_has_suffix(column->name, "_id");
 }
 
+static bool is_binary(const column_profile *column) {
+    return cells_are_mostly(column->truths, column->filled);
+}
+
 /* Ratings, or a few values that come again and again. */
 static bool looks_like_label(const column_profile *column) {
     if (column->numbers == column->filled && column->fractions > 0)
         return true;
     const bool constant = column->repeats + 1 == column->rows && column->truths == 0;
-    return !constant && (column->truths == column->filled || 4 * column->repeats >= column->filled);
-}
-
-static bool is_binary(const column_profile *column) {
-    return column->truths == column->filled;
+    return !constant && (is_binary(column) || 4 * column->repeats >= column->filled);
 }
 
 static size_t count_open(const table_profile *profile, const bool *open, column_test *test) {

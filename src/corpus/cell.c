@@ -92,6 +92,8 @@ char *cell_key(const char *cell) {
     size_t size = strlen(cell);
     cell_trim(&cell, &size);
     size = without_zero_fraction(cell, size);
+    if (size > 1 && strchr(".,;|", cell[size - 1]) && !strchr(".,;|", cell[size - 2]))
+        size--;
     if (g_str_is_ascii(cell) || !g_utf8_validate_len(cell, size, NULL))
         return g_ascii_strdown(cell, (gssize)size);
     g_autofree char *lower = g_utf8_strdown(cell, (gssize)size);

@@ -14,13 +14,18 @@ bool cell_number(const char *cell, double *number);
 /* 1 for 1, true, yes or x; 0 for 0, false or no; otherwise -1. */
 int cell_truth(const char *cell);
 
+/* Whether so many of `all` cells are of a kind that the others must be slips. */
+static inline bool cells_are_mostly(size_t some, size_t all) {
+    return 20 * some >= 19 * all;
+}
+
 /* NULL, or how R, pandas and spreadsheets write a missing value. Not for texts. */
 bool cell_is_missing(const char *cell);
 
 /* Whether it reads like a text: several words, or a long run of a script without spaces. */
 bool cell_is_prose(const char *cell);
 
-/* The form in which names are compared: "Joy", " joy " and "JOY" are one, as are "1" and "1.0".
+/* The form in which names are compared: "Joy", " joy " and "JOY." are one, as are "1" and "1.0".
  * Release it with g_free. */
 char *cell_key(const char *cell);
 

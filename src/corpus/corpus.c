@@ -1,6 +1,7 @@
 #include "corpus/corpus.h"
 
 #include "corpus/canonical.h"
+#include "corpus/cell.h"
 #include "corpus/labels.h"
 
 typedef struct row_place {
@@ -82,6 +83,15 @@ static int compare_dropped(const void *left, const void *right) {
     return (a->line > b->line) - (a->line < b->line);
 }
 
+/* A spreadsheet's closing row of sums would pass for a text with extreme ratings. */
+static bool ends_with_totals(const draft *work) {
+    static const char *const words[] = {"total", "totals", "sum", "mean", "average", NULL};
+    if (work->rows == 0 || work->forms[ROLE_LABEL] != FORM_RATINGS)
+        return false;
+    const row_text *last = (const row_text *)work->texts.data + work->rows - 1;
+    return cell_among((const char *)work->bytes.data + last->start, words);
+}
+
 /* Whether an empty cell is a missing label depends on the form, so this waits for all rows. */
 static emo_status drop_incomplete(draft *work, const char *type, emo_error *error) {
     AUTO_FREE const char **reasons = NULL;
@@ -98,6 +108,8 @@ static emo_status drop_incomplete(draft *work, const char *type, emo_error *erro
             if (!labels_complete(cells, work->forms[role], r))
                 reasons[r] = role == ROLE_LABEL ? "no label" : "no appraisal";
     }
+    if (ends_with_totals(work))
+        reasons[work->rows - 1] = "a row of totals";
     row_text *texts = work->texts.data;
     row_place *places = work->places.data;
     size_t kept = 0;

@@ -44,7 +44,8 @@ emo_status known_corpus_find(const char *name, const known_corpus **out, emo_err
 
 const known_corpus *known_corpus_recognise(GPtrArray *names) {
     for (size_t i = 0; i < COUNT_OF(corpora); i++)
-        if (g_ptr_array_find_with_equal_func(names, corpora[i].text, g_str_equal, NULL) &&
+        if (corpora[i].repairs &&
+            g_ptr_array_find_with_equal_func(names, corpora[i].text, g_str_equal, NULL) &&
             g_ptr_array_find_with_equal_func(names, corpora[i].label, g_str_equal, NULL))
             return &corpora[i];
     return NULL;

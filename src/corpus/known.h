@@ -25,7 +25,7 @@ typedef struct known_corpus {
 
 emo_status known_corpus_find(const char *name, const known_corpus **out, emo_error *error);
 
-/* The corpus whose text and label columns are both among `names`, or NULL. */
+/* The corpus that needs repairs and has its text and label columns among `names`, or NULL. */
 const known_corpus *known_corpus_recognise(GPtrArray *names);
 
 /* Writes `text` to `out` with the corpus's repairs made and single spaces between words. */

@@ -111,6 +111,24 @@ static emo_status one_column_form(const grid *cells, form_hints hints, const val
     return EMO_OK;
 }
 
+/* A stray 2 among 0s and 1s is a fault to report, not a reason to take them all as ratings. */
+static emo_status several_columns_form(const grid *cells, bool multi, const value_census *census,
+                                       label_form *out, emo_error *error) {
+    AUTO_FREE size_t *uses = NULL;
+    TRY(grid_count_values(cells, &uses, error));
+    size_t filled = 0, truths = 0;
+    for (size_t id = 0; id < cells->values->len; id++) {
+        const char *cell = grid_value_at(cells, id)->cell;
+        filled += *cell ? uses[id] : 0;
+        truths += cell_truth(cell) >= 0 ? uses[id] : 0;
+    }
+    if (multi || cells_are_mostly(truths, filled))
+        *out = census->noes > 0 ? FORM_TRUTHS : FORM_TICKS;
+    else
+        *out = FORM_RATINGS;
+    return EMO_OK;
+}
+
 emo_status label_form_find(const grid *cells, form_hints hints, label_form *out, emo_error *error) {
     const bool single = g_strcmp0(hints.type, "single") == 0;
     const bool multi = g_strcmp0(hints.type, "multi") == 0;
@@ -129,9 +147,7 @@ emo_status label_form_find(const grid *cells, form_hints hints, label_form *out,
         return one_column_form(cells, hints, &census, out, error);
     else if (columns == 1 && !hints.per_column && !binary)
         *out = FORM_LIST;
-    else if (binary || multi)
-        *out = census.noes > 0 ? FORM_TRUTHS : FORM_TICKS;
     else
-        *out = FORM_RATINGS;
+        return several_columns_form(cells, multi, &census, out, error);
     return EMO_OK;
 }

@@ -118,7 +118,8 @@ static emo_status parse_value(const grid *cells, label_form form, size_t id, flo
     if (*value->cell && (form == FORM_TRUTHS || form == FORM_TICKS)) {
         number = cell_truth(value->cell);
         if (number < 0)
-            return bad_value(cells, value, "is neither 0 nor 1", error);
+            return bad_value(cells, value,
+                             "is neither 0 nor 1; for ratings, pass --label-type rating", error);
     } else if (*value->cell && !cell_number(value->cell, &number)) {
         return bad_value(cells, value,
                          "is not a number; a rating must be one, and so must every cell when "

@@ -146,8 +146,8 @@ emo_status study_inspect(const settings *options, const progress *listener, stud
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
     json_object_set_new(output->result, "rows", json_integer((json_int_t)data->rows));
     json_object_set_new(output->result, "task", json_string(task_name(data->labels.task)));
-    g_string_append_printf(output->summary, "%s: %zu rows, %s\n", data->path, data->rows,
-                           data->format);
+    g_string_append_printf(output->summary, "%s: %zu row%s, %s\n", data->path, data->rows,
+                           data->rows == 1 ? "" : "s", data->format);
     report_columns(data, output);
     report_labels(data, false, output);
     report_labels(data, true, output);

@@ -1,0 +1,2 @@
+target_compile_definitions(cli_helpers PUBLIC BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(cli_helpers cli)
