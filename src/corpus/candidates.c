@@ -108,6 +108,11 @@ static bool may_be_label(const column_profile *column) {
            !cell_among(column->name, usual_other_names) && !g_str_has_suffix(column->name, "_id");
 }
 
+/* Whole numbers that never repeat are row numbers. */
+static bool is_no_counter(const column_profile *column) {
+    return column->numbers < column->filled || column->fractions > 0 || column->repeats > 0;
+}
+
 static bool is_binary(const column_profile *column) {
     return cells_are_mostly(column->truths, column->filled);
 }
@@ -164,6 +169,8 @@ emo_status candidates_for_labels(table *source, bool *open, bool *settled, emo_e
         rows = MAX(rows, profile.columns[c].rows);
     if (narrow(&profile, open, looks_like_label) == 0 && rows > FEW_ROWS && profile.count > 2)
         return EMO_OK;
+    if (count_open(&profile, open, is_binary) == 0)
+        narrow(&profile, open, is_no_counter);
     const size_t left = count_open(&profile, open, any);
     *settled = left == 1 || count_open(&profile, open, is_binary) == left;
     return EMO_OK;

@@ -62,19 +62,19 @@ bool cell_is_missing(const char *cell) {
 bool cell_is_prose(const char *cell) {
     enum { WORDS = 3, UNSPACED_CHARACTERS = 6 };
     int words = 0, unspaced = 0;
-    bool word_counted = false;
+    bool word_counted = false, flowing = false;
     if (cell[0] == '[' && cell[1] && strchr("\"'", cell[1]))
         return false; /* a list of labels */
     for (const char *at = cell; *at; at = g_utf8_next_char(at)) {
         const gunichar letter = g_utf8_get_char(at);
         const bool is_letter = g_unichar_isalpha(letter);
         words += is_letter && !word_counted;
-        /* "joy, fear, anger" is a list, so a comma does not begin a new word. */
-        const bool gap = letter == ' ' && at > cell && !strchr(",;|", at[-1]);
-        word_counted = !gap && (word_counted || is_letter);
+        word_counted = letter != ' ' && (word_counted || is_letter);
+        /* "joy, fear, anger" is a list: no word follows another directly. */
+        flowing |= letter == ' ' && at > cell && !strchr(",;|", at[-1]) && !strchr(",;|", at[1]);
         unspaced += is_letter && (g_unichar_iswide(letter) ||
                                   g_unichar_break_type(letter) == G_UNICODE_BREAK_COMPLEX_CONTEXT);
-        if (words >= WORDS || unspaced >= UNSPACED_CHARACTERS)
+        if ((flowing && words >= WORDS) || unspaced >= UNSPACED_CHARACTERS)
             return true;
     }
     return false;

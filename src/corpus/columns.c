@@ -177,7 +177,7 @@ static void note_choice(const table *source, const column_plan *plan, const bool
         if (names)
             g_string_append_printf(note, " %s %s", flags[role], names);
     }
-    if (note->len > 0 && source->names->len > 1)
+    if (note->len > 0 && (source->names->len > 1 || source->has_header))
         progress_note(listener, "Using%s", note->str);
 }
 

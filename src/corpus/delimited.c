@@ -59,13 +59,6 @@ static void split_with_stray_quotes(const input_line *line, char separator, reco
         split_plain(line, separator, row);
 }
 
-static size_t count_separators(const input_line *line, char separator) {
-    size_t count = 0;
-    for (size_t i = 0; i < line->size; i++)
-        count += line->bytes[i] == separator;
-    return count;
-}
-
 static emo_status bad_quote(size_t line, emo_error *error) {
     return FAIL(error, EMO_BAD_INPUT,
                 "the quote that opens on line %zu is not closed properly; put a text that has "
@@ -74,7 +67,7 @@ static emo_status bad_quote(size_t line, emo_error *error) {
 }
 
 static emo_status split_quoted(line_reader *lines, input_line line, dialect style, record *row,
-                               size_t *narrowest, emo_error *error) {
+                               emo_error *error) {
     g_auto(csv_parser) parser;
     start_parser(&parser, &line, style.separator, true);
     quoted_row state = {.row = row};
@@ -85,34 +78,30 @@ static emo_status split_quoted(line_reader *lines, input_line line, dialect styl
         split_with_stray_quotes(&line, style.separator, row);
         return EMO_OK;
     }
-    *narrowest = state.complete ? 0 : count_separators(&line, style.separator);
+
     for (size_t size = line.size; !state.complete;) {
         TRY(line_reader_next(lines, &line, error));
         size += line.size + 1;
         csv_set_blk_size(&parser, size);
         if (!line.bytes || size > MAX_ROW_BYTES || !feed(&parser, &line, &state))
             return bad_quote(row->line, error);
-        const size_t separators = count_separators(&line, style.separator);
-        *narrowest = MIN(*narrowest, separators);
     }
     return EMO_OK;
 }
 
-emo_status delimited_next(line_reader *lines, dialect style, record *row, size_t *narrowest,
-                          emo_error *error) {
-    size_t fewest = 0;
+emo_status delimited_next(line_reader *lines, dialect style, record *row, emo_error *error) {
+
     do {
         input_line line;
         TRY(line_reader_next(lines, &line, error));
         if (!line.bytes)
             record_start(row, 0);
         else if (style.quotes != QUOTING_NONE && memchr(line.bytes, '"', line.size))
-            TRY(split_quoted(lines, line, style, row, &fewest, error));
+            TRY(split_quoted(lines, line, style, row, error));
         else
             split_plain(&line, style.separator, row);
     } while (row->line && row->used == 0 && row->count <= MAX_COLUMNS);
-    if (narrowest)
-        *narrowest = fewest;
+
     if (row->count > MAX_COLUMNS)
         return FAIL(error, EMO_BAD_INPUT, "line %zu has %zu columns; the limit is %d", row->line,
                     row->count, MAX_COLUMNS);

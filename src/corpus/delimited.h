@@ -19,9 +19,7 @@ typedef struct dialect {
     quoting quotes;
 } dialect;
 
-/* Reads the next row that is not blank. `narrowest`, if given, is set to the fewest separators on
- * any line of a row that spans lines, and to 0 for other rows. */
-emo_status delimited_next(line_reader *lines, dialect style, record *row, size_t *narrowest,
-                          emo_error *error);
+/* Reads the next row that is not blank. */
+emo_status delimited_next(line_reader *lines, dialect style, record *row, emo_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "corpus/dialect.h"
 
+#include <string.h>
+
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 20 };
 
 /* A failure ends the sample, no more: a wrong separator makes good quoting look bad, and a real
@@ -8,7 +10,7 @@ static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAM
     g_autoptr(record) row = record_new();
     size_t rows = 0;
     for (size_t bytes = 0; rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += row->bytes->len) {
-        const bool failed = delimited_next(lines, style, row, NULL, NULL) != EMO_OK;
+        const bool failed = delimited_next(lines, style, row, NULL) != EMO_OK;
         if (row->count > MAX_COLUMNS || (!failed && row->line))
             widths[rows++] = row->count;
         if (failed || !row->line)
@@ -55,17 +57,29 @@ emo_status dialect_find_shape(line_reader *lines, const char *separators, table_
     return EMO_OK;
 }
 
-/* Two lone quotes on different rows can pair up into valid quoting. They show themselves by a
- * "cell" whose every line is a whole row. */
-static bool quoting_is_valid(line_reader *lines, const table_shape *shape) {
+static bool quoting_is_valid(line_reader *lines, char separator, bool *spans_lines) {
     g_autoptr(record) row = record_new();
-    const dialect style = {shape->separator, QUOTING_STRICT};
-    size_t narrowest;
     do {
-        if (delimited_next(lines, style, row, &narrowest, NULL) != EMO_OK ||
-            (shape->width > 1 && narrowest + 1 >= shape->width))
+        if (delimited_next(lines, (dialect){separator, QUOTING_STRICT}, row, NULL) != EMO_OK)
             return false;
+        *spans_lines |= memchr(row->bytes->str, '\n', row->bytes->len) != NULL;
     } while (row->line);
+    return true;
+}
+
+/* Every line is a whole row as it stands, and no quote is doubled as a CSV writer would. */
+static bool reads_well_unquoted(line_reader *lines, const table_shape *shape) {
+    g_autoptr(record) row = record_new();
+    const dialect style = {shape->separator, QUOTING_NONE};
+    size_t rows = 0;
+    while (delimited_next(lines, style, row, NULL) == EMO_OK && row->line) {
+        if (memmem(row->bytes->str, row->bytes->len, "\"\"", 2))
+            return false;
+        if (row->count == shape->width)
+            rows++;
+        else if (rows > 0) /* before that, it may be a title */
+            return false;
+    }
     return true;
 }
 
@@ -77,6 +91,12 @@ emo_status dialect_find_quoting(line_reader *lines, const table_shape *shape, qu
     if (shape->separator == ',' || shape->separator == ';')
         return EMO_OK;
     TRY(line_reader_rewind(lines, 1, false, error));
-    *out = quoting_is_valid(lines, shape) ? QUOTING_STRICT : QUOTING_NONE;
+    bool spans_lines = false;
+    *out = quoting_is_valid(lines, shape->separator, &spans_lines) ? QUOTING_STRICT : QUOTING_NONE;
+    if (*out == QUOTING_NONE || !spans_lines || shape->width < 2)
+        return EMO_OK;
+    /* Two lone quotes on different rows can pair up into quoting that is valid by chance. */
+    TRY(line_reader_rewind(lines, 1, false, error));
+    *out = reads_well_unquoted(lines, shape) ? QUOTING_NONE : QUOTING_STRICT;
     return EMO_OK;
 }

@@ -53,7 +53,7 @@ static emo_status tsv_open(table *source, const data_options *options, emo_error
 static emo_status csv_next(table *source, emo_error *error) {
     record *row = source->row;
     const size_t width = source->names->len;
-    TRY(delimited_next(source->lines, source->style, row, NULL, error));
+    TRY(delimited_next(source->lines, source->style, row, error));
     if (source->spill && row->count > width)
         record_join(row, source->spill - 1, row->count - width, source->style.separator);
     /* Guessing which cell was cut in two would pair a text with the wrong label. */

@@ -27,7 +27,7 @@ static emo_status take_sample(table *source, sample *first, emo_error *error) {
     record *row = source->row;
     TRY(line_reader_rewind(source->lines, 1, false, error));
     for (size_t bytes = 0; first->count < SAMPLE_ROWS && bytes < SAMPLE_BYTES;) {
-        TRY(delimited_next(source->lines, source->style, row, NULL, error));
+        TRY(delimited_next(source->lines, source->style, row, error));
         if (!row->line)
             break;
         sampled_row *copy = &first->rows[first->count++];
@@ -77,11 +77,17 @@ static int cell_vote(const sample *first, size_t r, size_t column) {
     return cell_is_prose(cell) && 2 * below.prose >= below.cells ? -2 : 1;
 }
 
-static int row_vote(const sample *first, size_t r) {
-    int vote = 0;
-    for (size_t c = 0; c < first->rows[r].count; c++)
-        vote += cell_vote(first, r, c);
-    return vote;
+/* A cell that is merely unlike those below says little: so is every id. All such count as one. */
+static int row_vote(const sample *first, size_t r, bool *unopposed) {
+    int strong = 0, weak = 0;
+    *unopposed = true;
+    for (size_t c = 0; c < first->rows[r].count; c++) {
+        const int vote = cell_vote(first, r, c);
+        strong += vote == 1 ? 0 : vote;
+        weak |= vote == 1;
+        *unopposed &= vote >= 0;
+    }
+    return strong + weak;
 }
 
 static bool was_asked_for(const char *cell, const data_options *options) {
@@ -112,19 +118,22 @@ static bool names_a_column(const sample *first, size_t r, const data_options *op
 static int find_row(const sample *first, const data_options *options, size_t width) {
     if (g_strcmp0(options->header, "no") == 0)
         return -1;
+    bool unopposed;
     int top = -1; /* the first row that is as wide as the table */
     for (size_t r = 0; r < MIN(first->count, MAX_TITLE_ROWS); r++) {
         const sampled_row *row = &first->rows[r];
         if (top < 0 && row->count >= width && row->filled >= MIN(width, 2))
             top = (int)r;
-        /* A text may read "text" too. So past the top, all else must look like a header as well. */
+        if (!names_a_column(first, r, options) || (r > 0 && width == 1))
+            continue;
+        /* A text may read "text" too, so further down no other cell may look like a value. */
         const bool at_top = top < 0 || top == (int)r;
-        if (names_a_column(first, r, options) && (r == 0 || width > 1) &&
-            (at_top ? row->filled >= MIN(width - 1, 2) : row_vote(first, r) >= (int)row->filled))
+        row_vote(first, r, &unopposed);
+        if (row->filled >= MIN(at_top ? width - 1 : width, 2) && (at_top || unopposed))
             return (int)r;
     }
     top = MAX(top, 0);
-    return options->header || row_vote(first, top) > 0 ? top : -1;
+    return options->header || row_vote(first, top, &unopposed) > 0 ? top : -1;
 }
 
 emo_status header_find(table *source, const data_options *options, size_t width, emo_error *error) {

@@ -64,7 +64,7 @@ static emo_status format_by_content(table *source, const data_options *options, 
         return EMO_OK;
     /* With commas it takes a header that names the text. */
     TRY(line_reader_rewind(source->lines, 1, false, error));
-    TRY(delimited_next(source->lines, (dialect){shape.separator, QUOTING_NONE}, source->row, NULL,
+    TRY(delimited_next(source->lines, (dialect){shape.separator, QUOTING_NONE}, source->row,
                        error));
     for (size_t c = 0; shape.fitting == shape.rows && c < source->row->count; c++)
         if (cell_among(record_cell(source->row, c), usual_text_names))

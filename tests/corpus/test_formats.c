@@ -125,7 +125,7 @@ static void any_text_survives_being_quoted(void **state) {
         g_autoptr(GString) file = g_string_new(""), expected = g_string_new("single");
         g_string_printf(file, "text%clabel\n", separator);
         for (int r = 0; r < ROWS; r++) {
-            g_autoptr(GString) text = g_string_new("x");
+            g_autoptr(GString) text = g_string_new("x\"");
             append_noise(text, &stream, rng_below(&stream, 6));
             g_string_append_printf(expected, " <%sx=y>", text->str);
             g_string_replace(text, "\"", "\"\"", 0);

@@ -87,6 +87,8 @@ static void columns_are_chosen_only_without_rivals(void **state) {
     assert_refused("a.csv", "text,mood,city\na,up,Ulm\nb,up,Ulm\nc,down,Rom\n", NO_OPTIONS,
                    "one or more of: mood, city");
     assert_refused("a.csv", "text,label,emotion\na,b,c\n", NO_OPTIONS, "of: label, emotion");
+    assert_reads_as("a.tsv", "0:0\tA:B\tS:N\tIt was late\n1:1\tN:N\tN:N\tHe went home\n",
+                    OPTIONS(.label = "2"), "single <It was late=A:B> <He went home=N:N>");
     assert_refused("a.csv", "text,y,y\na,b,c\n", OPTIONS(.label = "y"), "2 columns are called");
     assert_refused("a.csv", "text\na\n", NO_OPTIONS, "no column is left for the labels");
     assert_reads_as("a.csv", "编号,内容,情绪\n1,我今天赢了比赛,喜\n2,一只狗咬了我的手,惧\n",

@@ -1,0 +1,37 @@
+# make        builds build/emotopic
+# make demo   installs missing Debian packages, builds, and audits the sample corpus
+# make test   installs missing Debian packages, builds, and runs the tests
+# make lint   checks the layout of all code, and lints it
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test lint packages clean
+
+all:
+	$(configure)
+	$(compile) --target cli
+
+packages:
+	@scripts/install-packages
+
+demo: packages
+	@$(MAKE) --no-print-directory all
+	$(BUILD)/emotopic audit examples/events.csv -o out/demo
+
+test: packages
+	$(configure)
+	$(compile)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+lint:
+	@scripts/install-packages git clang-format clang-tidy libomp-dev python3-venv
+	$(configure)
+	scripts/lint $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
