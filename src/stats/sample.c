@@ -1,5 +1,12 @@
 #include "stats/sample.h"
 
+size_t sample_count(const sample *data, int label) {
+    size_t count = 0;
+    for (size_t row = 0; row < data->rows; row++)
+        count += sample_has(data, row, label);
+    return count;
+}
+
 emo_status partition_new(const int32_t *class_of, size_t rows, size_t classes, partition **out,
                          emo_error *error) {
     AUTO(partition) parts = NULL;

@@ -23,6 +23,9 @@ static inline bool sample_has(const sample *data, size_t row, int label) {
     return data->truth[row * (size_t)data->labels + label] > data->present_above[label];
 }
 
+/* The rows that have the label. */
+size_t sample_count(const sample *data, int label);
+
 typedef struct row_list {
     const int32_t *rows;
     size_t count;

@@ -85,8 +85,9 @@ static bool forward_progress(void *user, const char *stage, double done, double 
         return now->status == EMO_OK;
     if (total == 0)
         return listener->callback(listener->user, stage, 0, 0);
-    now->work_done += own->work * done / total - own->work_done;
-    own->work_done = own->work * done / total;
+    const double gain = fmax(0, own->work * done / total - own->work_done);
+    own->work_done += gain;
+    now->work_done += gain;
     estimate_time(now, done == total);
     const double count = (double)now->pending_count;
     const double fits = fmin(count, count * now->work_done / now->work);

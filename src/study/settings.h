@@ -32,6 +32,10 @@ typedef struct settings {
     const char *emotion_words; /* --emotion-words FILE: words that name feelings */
 
     /* Audits */
+    const char *methods;
+    int controls;
+    double margin;
+    const char *topic_encoder;
 
     /* Training */
     const char *classifier;    /* --classifier frozen|finetune, default NULL (the command's) */

@@ -1,0 +1,133 @@
+#include "study/audit.h"
+
+#include "study/audit_result.h"
+#include "study/audit_rows.h"
+
+static void audit_state_free(audit_state *state) {
+    if (!state)
+        return;
+    for (size_t i = 0; i < METHOD_COUNT; i++) {
+        method_scores_free(state->scores[i]);
+        classifier_inputs_free(state->setups[i].own_inputs);
+        json_decref(state->setups[i].facts);
+    }
+    constant_scores_free(state->constant);
+    free(state->fits);
+    classifier_inputs_free(state->inputs);
+    audit_plan_free(state->plan);
+    audit_subject_free(state->subject);
+    free(state);
+}
+DEFINE_AUTO(audit_state)
+
+emo_status audit_check_options(const settings *options, emo_error *error) {
+    method_list methods;
+    TRY(methods_choose(options->methods, &methods, error));
+    if (options->validation_share <= 0)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "an audit chooses epochs and fixes on validation rows: pass a "
+                    "--validation-share above 0");
+    return topics_check_options(options, error);
+}
+
+static emo_status read_texts(const audit_request *request, const progress *listener,
+                             audit_state *state, emo_error *error) {
+    const corpus *data = request->texts.data;
+    const bool shared = request->model->embedder == request->texts.embedder;
+    TRY(classifier_read(request->model, data->texts, data->text_count,
+                        shared ? request->texts.embeddings.values : NULL, listener, &state->inputs,
+                        error));
+    state->cut = shared ? request->cut : state->inputs->cut;
+    return EMO_OK;
+}
+
+static emo_status plan_fits(audit_state *state, const progress *listener, emo_error *error) {
+    const audit_subject *subject = state->subject;
+    const settings *options = subject->options;
+    const sample *data = &subject->data;
+    /* Fine-tuning on every fold is for those who ask for it. */
+    const bool all_folds = state->model->kind == CLASSIFIER_FROZEN || options->folds > 0;
+    TRY(audit_plan_new(subject, all_folds, &state->plan, error));
+    TRY_ALLOC(state->fits, state->methods.count * state->plan->fits, error);
+    for (size_t i = 0; i < state->methods.count; i++) {
+        method_setup *setup = &state->setups[i];
+        setup->facts = json_object();
+        setup->material = (fit_material){
+            .model = state->model,
+            .inputs = state->inputs,
+            .rows = data->rows,
+            .input_of = subject->text_of,
+            .goal = {.kind = data->task, .labels = data->labels, .values = data->truth, .weight = 1}};
+        if (state->methods.methods[i]->prepare)
+            TRY(state->methods.methods[i]->prepare(subject, listener, setup, error));
+        audit_plan_fits(state->plan, &setup->material, (uint64_t)options->seed,
+                        state->fits + i * state->plan->fits);
+    }
+    return EMO_OK;
+}
+
+static emo_status score_fits(audit_state *state, finished_fits *finished, audit_details *details,
+                             const progress *listener, emo_error *error) {
+    const size_t methods = state->methods.count;
+    TRY(constant_scores_new(state->subject, state->plan, &state->constant, error));
+    const audit_scorer scorer = {state->subject, state->plan, state->constant,
+                                 state->fits,    finished,    details};
+    for (size_t i = 0; i < methods; i++) {
+        TRY(method_scores_new(&scorer, i, state->scores[0], &state->scores[i], error));
+        TRY(progress_report(listener, "Scoring", (double)i + 1, (double)methods, error));
+    }
+    return EMO_OK;
+}
+
+emo_status audit_embedded(const audit_request *request, const progress *listener, json_t *result,
+                          audit_details **details, emo_error *error) {
+    AUTO(audit_state) state = NULL;
+    AUTO(finished_fits) finished = NULL;
+    AUTO(audit_details) rows = NULL;
+    TRY_ALLOC(state, 1, error);
+    state->model = request->model;
+    TRY(methods_choose(request->texts.options->methods, &state->methods, error));
+    TRY(audit_subject_new(&request->texts, listener, &state->subject, error));
+    TRY(read_texts(request, listener, state, error));
+    TRY(plan_fits(state, listener, error));
+    embedder_unload(request->texts.embedder);
+
+    TRY(runner_run(state->fits, state->methods.count * state->plan->fits, request->place, listener,
+                   &finished, error));
+    TRY(audit_rows_new(state->subject, state->plan, state->methods.count, &rows, error));
+    TRY(score_fits(state, finished, rows, listener, error));
+    audit_result_write(state, result);
+    *details = TAKE(rows);
+    return EMO_OK;
+}
+
+/* A frozen classifier reads the embeddings that the topics are found in, unless told otherwise. An
+ * encoder to fine-tune seldom makes good sentence embeddings, so it is not asked for any. */
+static emo_status open_models(const settings *options, const progress *listener, classifier **model,
+                              embedder **own_embedder, emo_error *error) {
+    TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, model, error));
+    if ((*model)->kind == CLASSIFIER_FROZEN && !options->topic_encoder)
+        return EMO_OK;
+    return embedder_open(options->topic_encoder, options, listener, own_embedder, error);
+}
+
+emo_status audit_corpus(const settings *options, const corpus *data, const folder *place,
+                        const progress *listener, json_t *result, audit_details **details,
+                        emo_error *error) {
+    AUTO(classifier) model = NULL;
+    AUTO(embedder) own_embedder = NULL;
+    AUTO_FREE float *vectors = NULL;
+    TRY(audit_check_corpus(data, error));
+    TRY(open_models(options, listener, &model, &own_embedder, error));
+
+    embedder *encoder = own_embedder ? own_embedder : model->embedder;
+    audit_request request = {.model = model, .place = place};
+    const embed_request texts = {data->texts, data->text_count, .stage = "Embedding texts"};
+    TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
+    request.texts = (topic_request){
+        .options = options,
+        .data = data,
+        .embedder = encoder,
+        .embeddings = {data->text_count, embedder_about(encoder)->width, vectors}};
+    return audit_embedded(&request, listener, result, details, error);
+}

@@ -1,0 +1,196 @@
+#include "study/audit_plan.h"
+
+#include <string.h>
+
+#include "corpus/split.h"
+#include "stats/shuffle.h"
+
+/* What a row does in the fits of one fold. */
+typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST } row_role;
+
+static emo_status count_units(const audit_subject *subject, size_t *units, emo_error *error) {
+    const topic_table *table = subject->topics.all;
+    AUTO(partition) members = NULL;
+    AUTO_FREE size_t *last_seen_in = NULL;
+    TRY(partition_new(table->row_topics, subject->data.rows, table->topics, &members, error));
+    TRY_ALLOC(last_seen_in, subject->data.unit_count, error);
+    for (size_t id = 0; id < table->topics; id++) {
+        const row_list rows = partition_class(members, id);
+        for (size_t i = 0; i < rows.count; i++) {
+            size_t *last = &last_seen_in[subject->units[rows.rows[i]]];
+            units[id] += *last != id + 1;
+            *last = id + 1;
+        }
+    }
+    return EMO_OK;
+}
+
+static bool is_worth_holding_out(const size_t *units, size_t topics, size_t id) {
+    size_t larger = 0;
+    for (size_t other = 0; other < topics; other++)
+        larger += units[other] > units[id] || (units[other] == units[id] && other < id);
+    return units[id] >= FEWEST_HELD_OUT_UNITS && larger < MOST_HELD_OUT;
+}
+
+/* `column_of` receives each topic's place among those held out, or -1. */
+static emo_status choose_held_out(const audit_subject *subject, audit_plan *plan,
+                                  int32_t *column_of, emo_error *error) {
+    const topic_set *set = subject->topics.set;
+    AUTO_FREE size_t *units = NULL;
+    TRY_ALLOC(units, set->count, error);
+    TRY(count_units(subject, units, error));
+    for (size_t id = 0; id < set->count; id++) {
+        column_of[id] = -1;
+        if (!is_worth_holding_out(units, set->count, id))
+            continue;
+        column_of[id] = (int32_t)plan->held_out;
+        plan->counted[plan->held_out] = !set->topics[id].names_feelings;
+        plan->held_out_ids[plan->held_out++] = (int32_t)id;
+    }
+    if (plan->held_out < 2)
+        plan->held_out = 0;
+    plan->runs = plan->held_out ? 1 + (size_t)subject->options->controls : 0;
+    return EMO_OK;
+}
+
+static emo_status assign_columns(const audit_subject *subject, audit_plan *plan, emo_error *error) {
+    const sample *data = &subject->data;
+    AUTO_FREE int32_t *column_of = NULL;
+    TRY_ALLOC(column_of, subject->topics.set->count, error);
+    TRY(choose_held_out(subject, plan, column_of, error));
+    TRY_ALLOC(plan->columns, plan->runs * data->rows, error);
+    for (size_t run = 0; run < plan->runs; run++) {
+        int32_t *columns = plan->columns + run * data->rows;
+        memcpy(columns, subject->topics.all->row_topics, data->rows * sizeof *columns);
+        if (run > 0)
+            TRY(shuffle_within_labels(
+                data, rng_derive((uint64_t)subject->options->seed, "control", run), columns, error));
+        for (size_t row = 0; row < data->rows; row++)
+            columns[row] = columns[row] == OUTLIER ? -1 : column_of[columns[row]];
+    }
+    return EMO_OK;
+}
+
+/* One validation set serves all of a fold's fits, less each one's held-out topic. */
+static emo_status assign_roles(const audit_subject *subject, const audit_plan *plan, int fold,
+                               uint8_t *roles, emo_error *error) {
+    const corpus *source = subject->source;
+    AUTO_FREE int32_t *rest = NULL, *validates = NULL;
+    TRY_ALLOC(rest, source->rows, error);
+    TRY_ALLOC(validates, source->rows, error);
+    split_rows subset = {source, rest, 0, subject->topics.set->row_topics};
+    for (size_t row = 0; row < source->rows; row++)
+        if (plan->fold_of[row] != fold)
+            rest[subset.count++] = source->order[row];
+    TRY(split_hold_out(&subset, subject->options->validation_share,
+                       rng_derive((uint64_t)subject->options->seed, "validation", fold), validates,
+                       error));
+    for (size_t row = 0, i = 0; row < source->rows; row++)
+        roles[row] = plan->fold_of[row] == fold ? ROLE_TEST
+                     : validates[i++]           ? ROLE_VALIDATION
+                                                : ROLE_TRAIN;
+    return EMO_OK;
+}
+
+typedef struct list_writer {
+    const audit_plan *plan;
+    size_t rows;
+    const uint8_t *roles; /* [folds_run, rows] */
+    int32_t *next;
+} list_writer;
+
+fit_place plan_place(const audit_plan *plan, size_t fit_index) {
+    const size_t model = fit_index / (size_t)plan->folds_run;
+    const size_t fold = fit_index % (size_t)plan->folds_run;
+    if (model == 0)
+        return (fit_place){0, fold, -1};
+    return (fit_place){(model - 1) / plan->held_out, fold, (int)((model - 1) % plan->held_out)};
+}
+
+static row_list list_for_fit(list_writer *writer, fit_place place, row_role role) {
+    const int32_t *first = writer->next;
+    const int32_t *columns = writer->plan->columns + place.run * writer->rows;
+    const bool keeps_all = role == ROLE_TEST || place.column < 0;
+    for (size_t row = 0; row < writer->rows; row++)
+        if (writer->roles[place.fold * writer->rows + row] == role &&
+            (keeps_all || columns[row] != place.column))
+            *writer->next++ = (int32_t)row;
+    return (row_list){first, (size_t)(writer->next - first)};
+}
+
+static row_list list_for_any_fold(list_writer *writer, row_role role) {
+    const int32_t *first = writer->next;
+    for (size_t row = 0; row < writer->rows; row++) {
+        bool plays = false;
+        for (size_t fold = 0; fold < (size_t)writer->plan->folds_run; fold++)
+            plays |= writer->roles[fold * writer->rows + row] == role;
+        if (plays)
+            *writer->next++ = (int32_t)row;
+    }
+    return (row_list){first, (size_t)(writer->next - first)};
+}
+
+static emo_status list_rows(const audit_subject *subject, audit_plan *plan, emo_error *error) {
+    const size_t rows = subject->data.rows, folds = (size_t)plan->folds_run;
+    AUTO_FREE uint8_t *roles = NULL;
+    TRY_ALLOC(roles, folds * rows, error);
+    for (size_t fold = 0; fold < folds; fold++)
+        TRY(assign_roles(subject, plan, (int)fold, roles + fold * rows, error));
+
+    plan->fits = (1 + plan->runs * plan->held_out) * folds;
+    TRY_ALLOC(plan->rows, plan->fits, error);
+    TRY_ALLOC(plan->lists, (plan->fits + 2) * rows, error);
+    list_writer writer = {plan, rows, roles, plan->lists};
+    plan->tested = list_for_any_fold(&writer, ROLE_TEST);
+    plan->validating = list_for_any_fold(&writer, ROLE_VALIDATION);
+    for (size_t i = 0; i < plan->fits; i++) {
+        plan->rows[i].train = list_for_fit(&writer, plan_place(plan, i), ROLE_TRAIN);
+        plan->rows[i].validation = list_for_fit(&writer, plan_place(plan, i), ROLE_VALIDATION);
+        plan->rows[i].test = list_for_fit(&writer, plan_place(plan, i), ROLE_TEST);
+        if (plan->rows[i].train.count == 0)
+            return FAIL(error, EMO_BAD_INPUT,
+                        "%s: holding out a topic and a fold leaves no rows to train on; add rows, "
+                        "or pass more --folds",
+                        subject->source->path);
+    }
+    return EMO_OK;
+}
+
+emo_status audit_plan_new(const audit_subject *subject, bool all_folds, audit_plan **out,
+                          emo_error *error) {
+    const settings *options = subject->options;
+    const corpus *source = subject->source;
+    AUTO(audit_plan) plan = NULL;
+    TRY_ALLOC(plan, 1, error);
+    TRY_ALLOC(plan->fold_of, source->rows, error);
+    plan->folds = options->folds ? options->folds : USUAL_AUDIT_FOLDS;
+    plan->folds_run = all_folds ? plan->folds : 1;
+    const split_rows all = {source, source->order, source->rows, subject->topics.set->row_topics};
+    TRY(split_folds(&all, plan->folds, rng_derive((uint64_t)options->seed, "folds", 0),
+                    plan->fold_of, error));
+    TRY(assign_columns(subject, plan, error));
+    TRY(list_rows(subject, plan, error));
+    *out = TAKE(plan);
+    return EMO_OK;
+}
+
+void audit_plan_free(audit_plan *plan) {
+    if (!plan)
+        return;
+    free(plan->columns);
+    free(plan->fold_of);
+    free(plan->rows);
+    free(plan->lists);
+    free(plan);
+}
+
+/* The fits of one fold start from the same weights, which takes that much noise out of the
+ * differences between them. */
+void audit_plan_fits(const audit_plan *plan, const fit_material *material, uint64_t seed,
+                     fit *fits) {
+    const content_key material_key = fit_material_key(material);
+    for (size_t i = 0; i < plan->fits; i++) {
+        rng stream = rng_derive(seed, "fit", plan_place(plan, i).fold);
+        fits[i] = fit_plan(material, &material_key, plan->rows[i], rng_next(&stream));
+    }
+}

@@ -1,0 +1,153 @@
+#include "study/audit_result.h"
+
+#include <math.h>
+
+#include "study/audit_method_result.h"
+#include "study/audit_words.h"
+
+enum { FORMAT = 1 };
+
+static const char *const SCORE_NAMES[] = {
+    [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = "100 - scaled RMSE"};
+
+static json_t *labels_json(const audit_subject *subject) {
+    const sample *data = &subject->data;
+    json_t *list = json_array();
+    for (int label = 0; label < data->labels; label++) {
+        const size_t count = sample_count(data, label);
+        const double mean = data->task == TASK_RATING
+                                ? subject_unscaled(subject, label, data->present_above[label])
+                                : (double)count / (double)data->rows;
+        json_array_append_new(list, json_pack("{ss sI so}", "name",
+                                              subject->source->labels.names[label], "count",
+                                              (json_int_t)count, "mean", json_number(mean)));
+    }
+    return list;
+}
+
+static json_t *dropped_json(const corpus *source) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < source->dropped_count; i++)
+        json_array_append_new(list, json_pack("{sI ss}", "line", (json_int_t)source->dropped[i].line,
+                                              "reason", source->dropped[i].reason));
+    return list;
+}
+
+static json_t *corpus_json(const audit_state *state) {
+    const corpus *source = state->subject->source;
+    g_autofree char *name = g_filename_display_basename(source->path);
+    return json_pack("{ss ss ss sI sI sI sI so sI so}", "data", name, "task",
+                     task_name(source->labels.task), "score", SCORE_NAMES[source->labels.task],
+                     "rows", (json_int_t)source->rows, "distinct_texts",
+                     (json_int_t)source->text_count, "units", (json_int_t)source->unit_count,
+                     "dropped", (json_int_t)source->dropped_count, "dropped_rows",
+                     dropped_json(source), "truncated", (json_int_t)state->cut, "labels",
+                     labels_json(state->subject));
+}
+
+static json_t *audited_classifier_json(const classifier *model) {
+    json_t *about = classifier_json(model);
+    const char *encoder = json_string_value(json_object_get(about, "encoder"));
+    json_object_set_new(about, "kind", json_string(model->name));
+    json_object_set_new(about, "description",
+                        model->kind == CLASSIFIER_FROZEN
+                            ? json_sprintf("a small head on frozen embeddings of %s", encoder)
+                            : json_sprintf("%s, fine-tuned", encoder));
+    return about;
+}
+
+static json_t *plan_json(const audit_state *state) {
+    const audit_plan *plan = state->plan;
+    json_t *held_out = json_array();
+    for (size_t column = 0; column < plan->held_out; column++)
+        json_array_append_new(held_out, json_integer(plan->held_out_ids[column]));
+    return json_pack("{si si sI sI sI so}", "folds", plan->folds, "folds_run", plan->folds_run,
+                     "controls", (json_int_t)(plan->runs ? plan->runs - 1 : 0), "fits",
+                     (json_int_t)(state->methods.count * plan->fits), "tested_rows",
+                     (json_int_t)plan->tested.count, "held_out", held_out);
+}
+
+static json_t *cells_json(const audit_subject *subject, size_t id) {
+    const topic_table *table = subject->topics.all;
+    json_t *counts = json_array(), *means = json_array();
+    json_t *npmi = json_array(), *significant = json_array();
+    for (int label = 0; label < subject->data.labels; label++) {
+        const size_t cell = id * subject->data.labels + label;
+        const double mean = fmax(0, table->overall[label] + table->leanings[cell]);
+        json_array_append_new(counts, json_integer((json_int_t)table->counts[cell]));
+        json_array_append_new(means, json_number(subject_unscaled(subject, label, mean)));
+        json_array_append_new(npmi, json_number(topic_table_npmi(table, id, label)));
+        json_array_append_new(significant, json_boolean(subject->significant[cell]));
+    }
+    return json_pack("{so so so so}", "counts", counts, "means", means, "npmi", npmi, "significant",
+                     significant);
+}
+
+static json_t *topics_json(const audit_subject *subject) {
+    const topic_set *set = subject->topics.set;
+    json_t *list = topic_set_json(set);
+    for (size_t id = 0; id < set->count; id++)
+        json_object_update_new(json_array_get(list, id), cells_json(subject, id));
+    return json_pack("{ss sI so so}", "topic_source", set->discovered ? "discovered" : "given",
+                     "outliers", (json_int_t)set->outliers, "outlier_share",
+                     json_number(100.0 * (double)set->outliers / (double)subject->data.rows),
+                     "topics", list);
+}
+
+static json_t *association_json(finding judged, const topic_view *view) {
+    json_t *object = finding_json(judged);
+    json_object_set_new(object, "p", json_number(view->tie.p));
+    return object;
+}
+
+static json_t *data_findings_json(const audit_subject *subject) {
+    const data_findings judged = judge_data(subject);
+    const topic_view *check = &subject->check;
+    json_t *checked = json_null();
+    if (check->set)
+        checked = json_pack("{sI sI so sb}", "topics", (json_int_t)check->set->count, "outliers",
+                            (json_int_t)check->set->outliers, "association",
+                            association_json(judged.check, check), "passed",
+                            judged.association.reason != REASON_TOPICS_ARE_LABELS);
+    return json_pack("{so so}", "association",
+                     association_json(judged.association, &subject->topics), "topic_check", checked);
+}
+
+static json_t *constant_json(const audit_state *state) {
+    const audit_subject *subject = state->subject;
+    const answer_scores *scores = &state->constant->scores;
+    json_t *answer = json_array();
+    for (int label = 0; label < subject->data.labels; label++)
+        if (subject->data.task == TASK_RATING)
+            json_array_append_new(
+                answer, json_number(subject_unscaled(subject, label, scores->answers[label])));
+        else if (scores->answers[label] > 0)
+            json_array_append_new(answer, json_string(subject->source->labels.names[label]));
+    return json_pack("{so so so}", "constant_f1", json_number(scores->plain), "constant_macro_f1",
+                     json_number(scores->metrics->macro_f1), "constant_answer", answer);
+}
+
+static json_t *methods_json(const audit_state *state) {
+    const method *const *methods = state->methods.methods;
+    json_t *parts = json_object();
+    for (size_t i = 0; i < state->methods.count; i++)
+        json_object_set_new(parts, methods[i]->name, method_result_json(state, i));
+    const recommendation choice = recommend(state->plan, state->scores, state->methods.count);
+    return json_pack("{so ss so}", "methods", parts, "recommended", methods[choice.method]->name,
+                     "recommendation", recommendation_json(state, choice));
+}
+
+void audit_result_write(const audit_state *state, json_t *result) {
+    const settings *options = state->subject->options;
+    json_object_update_new(result, json_pack("{si ss}", "format", FORMAT, "version", EMO_VERSION));
+    json_object_update_new(result, corpus_json(state));
+    json_object_update_new(result, json_pack("{si sf so so}", "seed", options->seed, "margin",
+                                             options->margin, "classifier",
+                                             audited_classifier_json(state->model), "plan",
+                                             plan_json(state)));
+    json_object_update_new(result, topics_json(state->subject));
+    json_object_update_new(result, data_findings_json(state->subject));
+    json_object_update_new(result, constant_json(state));
+    json_object_update_new(result, methods_json(state));
+    json_object_set_new(result, "caveats", caveats_json(state));
+}

@@ -1,0 +1,21 @@
+/* All that one audit holds, from its subject to its scores. */
+#ifndef EMO_STUDY_AUDIT_STATE_H
+#define EMO_STUDY_AUDIT_STATE_H
+
+#include "study/audit_scores.h"
+#include "study/method.h"
+
+typedef struct audit_state {
+    const classifier *model; /* borrowed */
+    size_t cut;              /* texts too long for the classifier */
+    audit_subject *subject;
+    audit_plan *plan;
+    method_list methods;
+    classifier_inputs *inputs;
+    method_setup setups[METHOD_COUNT];
+    fit *fits; /* [methods, plan->fits] */
+    constant_scores *constant;
+    method_scores *scores[METHOD_COUNT];
+} audit_state;
+
+#endif

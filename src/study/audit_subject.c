@@ -1,0 +1,149 @@
+#include "study/audit_subject.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool labels_vary(const corpus *source) {
+    const label_set *labels = &source->labels;
+    for (size_t at = labels->count; at < source->rows * labels->count; at++)
+        if (labels->values[at] != labels->values[at - labels->count])
+            return true;
+    return false;
+}
+
+emo_status audit_check_corpus(const corpus *source, emo_error *error) {
+    if (source->text_count < FEWEST_AUDIT_UNITS)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: an audit needs at least %d different texts, and about a thousand for firm "
+                    "verdicts; it has %zu",
+                    source->path, FEWEST_AUDIT_UNITS, source->text_count);
+    if (source->unit_count < FEWEST_AUDIT_UNITS)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: an audit needs at least %d groups that share no text, and it has %zu; "
+                    "name a finer column with --group, or leave that out",
+                    source->path, FEWEST_AUDIT_UNITS, source->unit_count);
+    if (!labels_vary(source))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: every row has the same label, and an audit needs at least two different "
+                    "labels; name the right column with --label",
+                    source->path);
+    if (source->topics.count > MOST_GIVEN_TOPICS)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: column %s holds %zu different topics, and an audit takes at most %d; "
+                    "merge them, or leave out --topic to have topics found",
+                    source->path, source->columns.topic, source->topics.count, MOST_GIVEN_TOPICS);
+    return EMO_OK;
+}
+
+/* Each rating is scaled by its own range, and split at its mean wherever rows are counted. */
+static void scale_rating(audit_subject *subject, int label) {
+    const sample *data = &subject->data;
+    float *column = subject->truth + label;
+    float lowest = INFINITY, highest = -INFINITY;
+    for (size_t row = 0; row < data->rows; row++) {
+        lowest = fminf(lowest, column[row * data->labels]);
+        highest = fmaxf(highest, column[row * data->labels]);
+    }
+    double sum = 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        float *value = &column[row * data->labels];
+        *value = highest > lowest ? (*value - lowest) / (highest - lowest) : 0;
+        sum += *value;
+    }
+    subject->lowest[label] = lowest;
+    subject->highest[label] = highest;
+    subject->present_above[label] = (float)(sum / (double)data->rows);
+}
+
+static emo_status take_labels(audit_subject *subject, emo_error *error) {
+    const corpus *source = subject->source;
+    const size_t labels = source->labels.count;
+    TRY_ALLOC(subject->truth, source->rows * labels, error);
+    TRY_ALLOC(subject->present_above, labels, error);
+    TRY_ALLOC(subject->lowest, labels, error);
+    TRY_ALLOC(subject->highest, labels, error);
+    TRY_ALLOC(subject->units, source->rows, error);
+    TRY_ALLOC(subject->text_of, source->rows, error);
+    subject->data = (sample){source->labels.task,    source->rows,   (int)labels,       subject->truth,
+                             subject->present_above, subject->units, source->unit_count};
+    for (size_t i = 0; i < source->rows; i++) {
+        const size_t row = (size_t)source->order[i];
+        memcpy(subject->truth + i * labels, source->labels.values + row * labels,
+               labels * sizeof *subject->truth);
+        subject->units[i] = source->units[row];
+        subject->text_of[i] = source->text_ids[row];
+    }
+    for (int label = 0; label < (int)labels; label++) {
+        subject->highest[label] = 1;
+        subject->present_above[label] = 0.5F;
+        if (source->labels.task == TASK_RATING)
+            scale_rating(subject, label);
+    }
+    return EMO_OK;
+}
+
+static emo_status take_view(const audit_subject *subject, const topic_request *request,
+                            const progress *listener, topic_view *view, emo_error *error) {
+    const sample *data = &subject->data;
+    AUTO_FREE int32_t *row_topics = NULL;
+    TRY_ALLOC(row_topics, data->rows, error);
+    TRY(topics_of_corpus(request, listener, &view->set, error));
+    for (size_t i = 0; i < data->rows; i++)
+        row_topics[i] = view->set->row_topics[subject->source->order[i]];
+    TRY(topic_table_new(data, row_topics, view->set->count, &view->all, error));
+    for (size_t i = 0; i < data->rows; i++)
+        if (row_topics[i] != OUTLIER && view->set->topics[row_topics[i]].names_feelings)
+            row_topics[i] = OUTLIER;
+    TRY(topic_table_new(data, row_topics, view->set->count, &view->headline, error));
+    return association_measure(view->headline, (uint64_t)subject->options->seed, listener,
+                               &view->tie, NULL, error);
+}
+
+emo_status audit_subject_new(const topic_request *request, const progress *listener,
+                             audit_subject **out, emo_error *error) {
+    AUTO(audit_subject) subject = NULL;
+    TRY_ALLOC(subject, 1, error);
+    subject->options = request->options;
+    subject->source = request->data;
+    TRY(take_labels(subject, error));
+
+    topic_request asked = *request;
+    asked.map = true;
+    TRY(take_view(subject, &asked, listener, &subject->topics, error));
+    if (subject->topics.set->discovered) {
+        asked.map = false;
+        asked.erase_labels = true;
+        TRY(take_view(subject, &asked, listener, &subject->check, error));
+    }
+
+    const topic_table *all = subject->topics.all;
+    association with_feelings;
+    TRY_ALLOC(subject->significant, all->topics * subject->data.labels, error);
+    TRY(association_measure(all, (uint64_t)subject->options->seed, listener, &with_feelings,
+                            subject->significant, error));
+    TRY(topic_table_weights(subject->topics.headline, &subject->weights, error));
+    *out = TAKE(subject);
+    return EMO_OK;
+}
+
+static void clear_view(topic_view *view) {
+    topic_set_free(view->set);
+    topic_table_free(view->all);
+    topic_table_free(view->headline);
+}
+
+void audit_subject_free(audit_subject *subject) {
+    if (!subject)
+        return;
+    clear_view(&subject->topics);
+    clear_view(&subject->check);
+    free(subject->text_of);
+    free(subject->lowest);
+    free(subject->highest);
+    free(subject->significant);
+    free(subject->weights);
+    free(subject->truth);
+    free(subject->present_above);
+    free(subject->units);
+    free(subject);
+}

@@ -1,0 +1,90 @@
+#include "study/audit_verdicts.h"
+
+#include <math.h>
+
+#include "stats/reliance.h"
+
+static finding judge(const audit_subject *subject, estimate measured, verdict_reason if_missing) {
+    if (isnan(measured.value))
+        return finding_without_value(if_missing);
+    return finding_judge(measured, subject->options->margin, subject->data.rows);
+}
+
+/* Embeddings carry the labels, so clusters can form on them: `found` must hold up in the topics
+ * that are found with the labels erased. */
+static finding confirmed(const audit_subject *subject, finding first, finding check) {
+    if (subject->check.set && first.verdict == VERDICT_FOUND && check.verdict != VERDICT_FOUND)
+        return finding_overruled(first, VERDICT_INCONCLUSIVE, REASON_TOPICS_ARE_LABELS);
+    return first;
+}
+
+static finding judge_association(const audit_subject *subject, const topic_view *view) {
+    if (!view->set)
+        return finding_without_value(REASON_TOO_FEW_TOPICS);
+    return judge(subject, view->tie.explained, REASON_TOO_FEW_TOPICS);
+}
+
+data_findings judge_data(const audit_subject *subject) {
+    const finding check = judge_association(subject, &subject->check);
+    return (data_findings){confirmed(subject, judge_association(subject, &subject->topics), check),
+                           check};
+}
+
+/* Without an association there is nothing to rely on, which is as sure as its absence is. */
+static finding judge_reliance(const audit_subject *subject, const topic_view *view,
+                              estimate reliance) {
+    const finding tie = judge_association(subject, view);
+    if (tie.reason == REASON_TOO_FEW_TOPICS)
+        return tie;
+    if (view->tie.p <= RELIANCE_GATE)
+        return judge(subject, reliance, REASON_TOO_FEW_TOPICS);
+    finding gated = finding_without_value(REASON_NO_ASSOCIATION);
+    gated.verdict = tie.verdict == VERDICT_NEGLIGIBLE ? VERDICT_NEGLIGIBLE : VERDICT_INCONCLUSIVE;
+    gated.more_rows = tie.more_rows;
+    return gated;
+}
+
+/* A classifier that learnt nothing beats the constant answer half the time, so it must do so
+ * beyond noise. */
+static verdict_reason why_invalid(const audit_plan *plan, const method_scores *scores) {
+    if (!(scores->over_constant.value > scores->over_constant.radius))
+        return REASON_NO_BETTER_THAN_CONSTANT;
+    if ((double)scores->collapsed_count > MOST_COLLAPSED * (double)plan->fits)
+        return REASON_COLLAPSED_FITS;
+    return REASON_NONE;
+}
+
+method_findings judge_method(const audit_subject *subject, const audit_plan *plan,
+                             const method_scores *scores) {
+    method_findings found;
+    found.gap = judge(subject, scores->gap, REASON_TOO_FEW_TOPICS);
+    found.excess_gap = judge(subject, scores->excess_gap,
+                             isnan(scores->gap.value) ? REASON_TOO_FEW_TOPICS : REASON_NO_CONTROL);
+    found.reliance_check = judge_reliance(subject, &subject->check, scores->reliance_check);
+    found.reliance = confirmed(subject, judge_reliance(subject, &subject->topics, scores->reliance),
+                               found.reliance_check);
+
+    /* Holding out a cluster that is a label in disguise removes that label's clearest texts, which
+     * the control does not. */
+    const data_findings data = judge_data(subject);
+    if (data.association.reason == REASON_TOPICS_ARE_LABELS) {
+        found.gap = confirmed(subject, found.gap, data.check);
+        found.excess_gap = confirmed(subject, found.excess_gap, data.check);
+    }
+
+    const verdict_reason flaw = why_invalid(plan, scores);
+    finding *const all[] = {&found.gap, &found.excess_gap, &found.reliance, &found.reliance_check};
+    for (size_t i = 0; flaw != REASON_NONE && i < COUNT_OF(all); i++)
+        *all[i] = finding_overruled(*all[i], VERDICT_INVALID, flaw);
+    return found;
+}
+
+recommendation recommend(const audit_plan *plan, method_scores *const *scores, size_t methods) {
+    size_t best = 0;
+    for (size_t i = 1; i < methods; i++)
+        if (why_invalid(plan, scores[i]) == REASON_NONE &&
+            (best == 0 || scores[i]->validation_balanced > scores[best]->validation_balanced))
+            best = i;
+    const estimate gain = scores[best]->balanced_gain;
+    return (recommendation){best, gain.value > gain.radius ? best : 0};
+}

@@ -1,0 +1,153 @@
+#include "study/audit_words.h"
+
+#include <math.h>
+
+/* Below this many rows, a label's own figures are mostly noise. */
+enum { RARE_LABEL = 10 };
+
+static const char *const VERDICTS[] = {[VERDICT_FOUND] = "found",
+                                       [VERDICT_NEGLIGIBLE] = "negligible",
+                                       [VERDICT_INCONCLUSIVE] = "inconclusive",
+                                       [VERDICT_INVALID] = "invalid"};
+
+static const struct {
+    const char *code, *explanation;
+} REASONS[] = {
+    [REASON_WIDE_INTERVAL] = {"wide_interval",
+                              "The interval allows both a real effect and a negligible one."},
+    [REASON_REVERSED] = {"reversed", "The effect points the other way, by more than the margin."},
+    [REASON_NO_ASSOCIATION] = {"no_association",
+                               "Topic and label are not tied beyond chance, so there is nothing "
+                               "to rely on."},
+    [REASON_TOPICS_ARE_LABELS] = {"topics_are_labels",
+                                  "These topics cannot be told from the labels. Pass your own with "
+                                  "--topic COL."},
+    [REASON_TOO_FEW_TOPICS] = {"too_few_topics",
+                               "Fewer than two topics can be compared. Add rows, lower "
+                               "--min-topic-size, or pass your own topics with --topic COL."},
+    [REASON_NO_CONTROL] = {"no_control", "No control was run. Pass --controls 1."},
+    [REASON_NO_BETTER_THAN_CONSTANT] = {"no_better_than_constant",
+                                        "The classifier does not beat the best constant answer "
+                                        "beyond noise."},
+    [REASON_COLLAPSED_FITS] = {"collapsed_fits",
+                               "Over a tenth of the fits gave one answer to every text."},
+};
+
+json_t *estimate_json(estimate measured) {
+    return json_pack("{so so so}", "value", json_number(measured.value), "low",
+                     json_number(measured.value - measured.radius), "high",
+                     json_number(measured.value + measured.radius));
+}
+
+json_t *finding_json(finding judged) {
+    json_t *object = estimate_json(judged.estimate);
+    json_t *more = isnan(judged.more_rows) ? json_null() : json_integer(llround(judged.more_rows));
+    json_object_update_new(object,
+                           json_pack("{ss ss? ss? so}", "verdict", VERDICTS[judged.verdict],
+                                     "reason", REASONS[judged.reason].code, "explanation",
+                                     REASONS[judged.reason].explanation, "more_rows", more));
+    return object;
+}
+
+typedef struct points_text {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+} points_text;
+
+static points_text signed_points(double value) {
+    points_text text;
+    g_ascii_formatd(text.digits, sizeof text.digits, "%+.1f", value);
+    return text;
+}
+
+json_t *recommendation_json(const audit_state *state, recommendation choice) {
+    if (state->methods.count == 1)
+        return json_string("No fix was tried.");
+    if (choice.candidate == 0)
+        return json_string("Change nothing: no fix gave a valid classifier.");
+    const char *name = state->methods.methods[choice.candidate]->name;
+    const estimate gain = state->scores[choice.candidate]->balanced_gain;
+    return json_sprintf("%s %s did best of the fixes on validation rows, and on test rows it "
+                        "changes the balanced score by %s points (%s to %s), which is %s.",
+                        choice.method ? "Use the fix:" : "Change nothing:", name,
+                        signed_points(gain.value).digits,
+                        signed_points(gain.value - gain.radius).digits,
+                        signed_points(gain.value + gain.radius).digits,
+                        choice.method ? "a gain beyond noise" : "no gain beyond noise");
+}
+
+static void topic_caveats(const audit_state *state, json_t *list) {
+    const topic_set *set = state->subject->topics.set;
+    const size_t rows = state->subject->data.rows, held_out = state->plan->held_out;
+    size_t feelings = 0;
+    for (size_t id = 0; id < set->count; id++)
+        feelings += set->topics[id].names_feelings;
+    if (feelings)
+        json_array_append_new(
+            list, json_sprintf("Topics whose top words name feelings (%zu of %zu) may be labels in "
+                               "disguise. They are in the tables but not in the three findings.",
+                               feelings, set->count));
+    if (set->count && 2 * set->outliers > rows)
+        json_array_append_new(
+            list, json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
+                               "rest.%s",
+                               100 * set->outliers / rows,
+                               set->discovered ? " --assign-outliers gives each the nearest." : ""));
+    if (held_out && held_out < set->count)
+        json_array_append_new(
+            list, json_sprintf("Only %zu of the %zu topics were held out: those among the %d "
+                               "largest with at least %d independent texts.",
+                               held_out, set->count, MOST_HELD_OUT, FEWEST_HELD_OUT_UNITS));
+}
+
+static void label_caveats(const audit_state *state, json_t *list) {
+    const sample *data = &state->subject->data;
+    size_t rare = 0;
+    for (int label = 0; data->task != TASK_RATING && label < data->labels; label++)
+        rare += sample_count(data, label) < RARE_LABEL;
+    if (rare)
+        json_array_append_new(
+            list, json_sprintf("Labels with fewer than %d rows (%zu of %d) can hardly be learnt; "
+                               "their own figures mean little, and they lower macro-F1.",
+                               RARE_LABEL, rare, data->labels));
+}
+
+static void fit_caveats(const audit_state *state, json_t *list) {
+    const audit_plan *plan = state->plan;
+    for (size_t i = 0; i < state->methods.count; i++)
+        if (state->scores[i]->collapsed_count)
+            json_array_append_new(
+                list, json_sprintf("%zu of the %zu fits of %s gave one answer to every text. They "
+                                   "are listed, and are part of its scores.",
+                                   state->scores[i]->collapsed_count, plan->fits,
+                                   state->methods.methods[i]->name));
+    if (plan->folds_run < plan->folds)
+        json_array_append_new(
+            list, json_sprintf("One split was run, so %zu of the %zu rows were tested. --folds %d "
+                               "tests all, for narrower intervals at %d times the cost.",
+                               plan->tested.count, state->subject->data.rows, plan->folds,
+                               plan->folds));
+}
+
+static void reading_caveats(const audit_state *state, json_t *list) {
+    const method_findings baseline = judge_method(state->subject, state->plan, state->scores[0]);
+    if (baseline.reliance.verdict == VERDICT_FOUND)
+        json_array_append_new(
+            list, json_string("Noisy or ambiguous labels raise reliance: where a text leaves the "
+                              "label open, any reader, human or not, falls back on its topic."));
+    if (baseline.excess_gap.verdict == VERDICT_FOUND && baseline.reliance.verdict != VERDICT_FOUND)
+        json_array_append_new(
+            list, json_string("A gap without reliance means that topics are missing from the "
+                              "training data, not that the classifier takes a shortcut."));
+    if (baseline.excess_gap.verdict == VERDICT_NEGLIGIBLE)
+        json_array_append_new(list, json_string("A small gap rules out no shortcut, since similar "
+                                                "topics stand in for each other."));
+}
+
+json_t *caveats_json(const audit_state *state) {
+    json_t *list = json_array();
+    topic_caveats(state, list);
+    label_caveats(state, list);
+    fit_caveats(state, list);
+    reading_caveats(state, list);
+    return list;
+}

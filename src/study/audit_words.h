@@ -1,0 +1,20 @@
+/* What an audit's result says in words. */
+#ifndef EMO_STUDY_AUDIT_WORDS_H
+#define EMO_STUDY_AUDIT_WORDS_H
+
+#include "study/audit_state.h"
+#include "study/audit_verdicts.h"
+
+/* A new object: {value, low, high}. */
+json_t *estimate_json(estimate measured);
+
+/* The same with {verdict, reason, explanation, more_rows}. */
+json_t *finding_json(finding judged);
+
+/* A new string: why this method is recommended. */
+json_t *recommendation_json(const audit_state *state, recommendation choice);
+
+/* A new array of sentences on what limits the result. */
+json_t *caveats_json(const audit_state *state);
+
+#endif
