@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "api/audit_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
 #include "study/embed.h"
@@ -10,6 +11,11 @@
 #include "study/training.h"
 
 static const command commands[] = {
+    {AUDIT,
+     audit_command,
+     {.name = "audit",
+      .summary = "Find out whether a corpus and its classifier confuse topic with label",
+      .example = "emotopic audit reviews.csv -o out"}},
     {INSPECT,
      study_inspect,
      {.name = "inspect",

@@ -89,6 +89,15 @@ const option option_table[] = {
      "words that name feelings, in place of the built-in English list"},
 
     HEADING("Audit"),
+    {"methods", AUDIT, FIELD(methods), "NAME,...", "baseline,mask,grl",
+     "the ways to train that are compared; the baseline is always among them"},
+    {"controls", AUDIT, FIELD(controls), "N", "1",
+     "runs with shuffled topics, against which the gap is measured", RANGE(0, 20)},
+    {"margin", AUDIT, FIELD(margin), "POINTS", "2",
+     "the smallest effect that matters", RANGE(0, 100)},
+    {"topic-encoder", AUDIT, FIELD(topic_encoder), "NAME|DIR", NULL,
+     "the encoder that finds topics (default: a frozen classifier's, else "
+     "sentence-transformers/all-MiniLM-L6-v2)"},
 
     HEADING("Training"),
     {"classifier", TRAINS, FIELD(classifier), "frozen|finetune", NULL,

@@ -57,7 +57,8 @@ static emo_status plan_fits(audit_state *state, const progress *listener, emo_er
             .inputs = state->inputs,
             .rows = data->rows,
             .input_of = subject->text_of,
-            .goal = {.kind = data->task, .labels = data->labels, .values = data->truth, .weight = 1}};
+            .goal = {
+                .kind = data->task, .labels = data->labels, .values = data->truth, .weight = 1}};
         if (state->methods.methods[i]->prepare)
             TRY(state->methods.methods[i]->prepare(subject, listener, setup, error));
         audit_plan_fits(state->plan, &setup->material, (uint64_t)options->seed,
@@ -103,10 +104,10 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
 
 /* A frozen classifier reads the embeddings that the topics are found in, unless told otherwise. An
  * encoder to fine-tune seldom makes good sentence embeddings, so it is not asked for any. */
-static emo_status open_models(const settings *options, const progress *listener, classifier **model,
-                              embedder **own_embedder, emo_error *error) {
-    TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, model, error));
-    if ((*model)->kind == CLASSIFIER_FROZEN && !options->topic_encoder)
+static emo_status open_models(const settings *options, const progress *listener,
+                              classifier **audited, embedder **own_embedder, emo_error *error) {
+    TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, audited, error));
+    if ((*audited)->kind == CLASSIFIER_FROZEN && !options->topic_encoder)
         return EMO_OK;
     return embedder_open(options->topic_encoder, options, listener, own_embedder, error);
 }
@@ -114,20 +115,20 @@ static emo_status open_models(const settings *options, const progress *listener,
 emo_status audit_corpus(const settings *options, const corpus *data, const folder *place,
                         const progress *listener, json_t *result, audit_details **details,
                         emo_error *error) {
-    AUTO(classifier) model = NULL;
+    AUTO(classifier) audited = NULL;
     AUTO(embedder) own_embedder = NULL;
     AUTO_FREE float *vectors = NULL;
     TRY(audit_check_corpus(data, error));
-    TRY(open_models(options, listener, &model, &own_embedder, error));
+    TRY(open_models(options, listener, &audited, &own_embedder, error));
 
-    embedder *encoder = own_embedder ? own_embedder : model->embedder;
-    audit_request request = {.model = model, .place = place};
+    embedder *encoder = own_embedder ? own_embedder : audited->embedder;
+    audit_request request = {.model = audited, .place = place};
     const embed_request texts = {data->texts, data->text_count, .stage = "Embedding texts"};
     TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
-    request.texts = (topic_request){
-        .options = options,
-        .data = data,
-        .embedder = encoder,
-        .embeddings = {data->text_count, embedder_about(encoder)->width, vectors}};
+    request.texts =
+        (topic_request){.options = options,
+                        .data = data,
+                        .embedder = encoder,
+                        .embeddings = {data->text_count, embedder_about(encoder)->width, vectors}};
     return audit_embedded(&request, listener, result, details, error);
 }

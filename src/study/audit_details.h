@@ -37,16 +37,17 @@ typedef struct audit_details {
     uint8_t *answers;              /* [methods, 1 + held_out, rows, labels]; see details_answer */
 } audit_details;
 
-static inline size_t details_index(const audit_details *details, int method, int model,
+static inline size_t details_index(const audit_details *details, int method, int which_model,
                                    size_t row) {
-    const size_t table = (size_t)method * (size_t)(1 + details->held_out) + (size_t)(1 + model);
+    const size_t table =
+        (size_t)method * (size_t)(1 + details->held_out) + (size_t)(1 + which_model);
     return (table * details->row_count + row) * (size_t)details->labels;
 }
 
 /* 0 or 1 for a label; a rating to within 1/500 of its range. */
-static inline float details_answer(const audit_details *details, int method, int model, size_t row,
-                                   int label) {
-    const float step = details->answers[details_index(details, method, model, row) + label];
+static inline float details_answer(const audit_details *details, int method, int which_model,
+                                   size_t row, int label) {
+    const float step = details->answers[details_index(details, method, which_model, row) + label];
     return details->lowest[label] +
            (details->highest[label] - details->lowest[label]) * (step / ANSWER_STEPS);
 }

@@ -5,7 +5,7 @@
 #include "study/audit_words.h"
 
 static void set_number(json_t *object, const char *name, double value) {
-    json_object_set_new(object, name, json_number(value));
+    json_object_set_new(object, name, json_float(value));
 }
 
 static json_t *per_label_json(const audit_subject *subject, const metrics *scores) {
@@ -29,10 +29,10 @@ static json_t *per_label_json(const audit_subject *subject, const metrics *score
 }
 
 static json_t *answer_scores_json(const answer_scores *scores) {
-    return json_pack("{so so so so}", "plain", json_number(scores->plain), "macro_f1",
-                     json_number(scores->metrics->macro_f1), "balanced",
-                     json_number(scores->balanced), "against_topic",
-                     json_number(scores->against_topic));
+    return json_pack("{so so so so}", "plain", json_float(scores->plain), "macro_f1",
+                     json_float(scores->metrics->macro_f1), "balanced",
+                     json_float(scores->balanced), "against_topic",
+                     json_float(scores->against_topic));
 }
 
 static void add_scores(const audit_state *state, size_t index, json_t *part) {
@@ -54,8 +54,8 @@ static double difference(topic_scores scores) {
 }
 
 static json_t *topic_scores_json(topic_scores scores) {
-    return json_pack("{so so so}", "in_topic", json_number(scores.in_topic), "cross_topic",
-                     json_number(scores.cross_topic), "gap", json_number(difference(scores)));
+    return json_pack("{so so so}", "in_topic", json_float(scores.in_topic), "cross_topic",
+                     json_float(scores.cross_topic), "gap", json_float(difference(scores)));
 }
 
 /* The mean of the runs from `first` up to `end`; [] if there are none. */
@@ -68,7 +68,7 @@ static json_t *matrix_json(const method_scores *scores, size_t first, size_t end
             double sum = 0;
             for (size_t run = first; run < end; run++)
                 sum += scores->matrices[run]->scores[held_out * topics + column];
-            json_array_append_new(row, json_number(sum / (double)(end - first)));
+            json_array_append_new(row, json_float(sum / (double)(end - first)));
         }
         json_array_append_new(rows, row);
     }
@@ -142,13 +142,13 @@ static void add_fits(const audit_plan *plan, const method_scores *scores, json_t
         const fit_place place = plan_place(plan, i);
         json_t *held_out =
             place.column < 0 ? json_null() : json_integer(plan->held_out_ids[place.column]);
-        json_array_append_new(list, json_pack("{so sI sI}", "held_out", held_out, "fold",
-                                              (json_int_t)place.fold, "control",
-                                              (json_int_t)place.run));
+        json_array_append_new(list,
+                              json_pack("{so sI sI}", "held_out", held_out, "fold",
+                                        (json_int_t)place.fold, "control", (json_int_t)place.run));
     }
-    json_object_update_new(part, json_pack("{sI sI so}", "fits", (json_int_t)plan->fits, "collapsed",
-                                           (json_int_t)scores->collapsed_count, "collapsed_fits",
-                                           list));
+    json_object_update_new(part,
+                           json_pack("{sI sI so}", "fits", (json_int_t)plan->fits, "collapsed",
+                                     (json_int_t)scores->collapsed_count, "collapsed_fits", list));
 }
 
 json_t *method_result_json(const audit_state *state, size_t method_index) {

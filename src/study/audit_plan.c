@@ -63,8 +63,9 @@ static emo_status assign_columns(const audit_subject *subject, audit_plan *plan,
         int32_t *columns = plan->columns + run * data->rows;
         memcpy(columns, subject->topics.all->row_topics, data->rows * sizeof *columns);
         if (run > 0)
-            TRY(shuffle_within_labels(
-                data, rng_derive((uint64_t)subject->options->seed, "control", run), columns, error));
+            TRY(shuffle_within_labels(data,
+                                      rng_derive((uint64_t)subject->options->seed, "control", run),
+                                      columns, error));
         for (size_t row = 0; row < data->rows; row++)
             columns[row] = columns[row] == OUTLIER ? -1 : column_of[columns[row]];
     }
@@ -100,11 +101,12 @@ typedef struct list_writer {
 } list_writer;
 
 fit_place plan_place(const audit_plan *plan, size_t fit_index) {
-    const size_t model = fit_index / (size_t)plan->folds_run;
+    const size_t nth_model = fit_index / (size_t)plan->folds_run;
     const size_t fold = fit_index % (size_t)plan->folds_run;
-    if (model == 0)
+    if (nth_model == 0)
         return (fit_place){0, fold, -1};
-    return (fit_place){(model - 1) / plan->held_out, fold, (int)((model - 1) % plan->held_out)};
+    return (fit_place){(nth_model - 1) / plan->held_out, fold,
+                       (int)((nth_model - 1) % plan->held_out)};
 }
 
 static row_list list_for_fit(list_writer *writer, fit_place place, row_role role) {
@@ -190,7 +192,7 @@ void audit_plan_fits(const audit_plan *plan, const fit_material *material, uint6
                      fit *fits) {
     const content_key material_key = fit_material_key(material);
     for (size_t i = 0; i < plan->fits; i++) {
-        rng stream = rng_derive(seed, "fit", plan_place(plan, i).fold);
-        fits[i] = fit_plan(material, &material_key, plan->rows[i], rng_next(&stream));
+        rng random = rng_derive(seed, "fit", plan_place(plan, i).fold);
+        fits[i] = fit_plan(material, &material_key, plan->rows[i], rng_next(&random));
     }
 }

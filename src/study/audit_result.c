@@ -5,7 +5,7 @@
 #include "study/audit_method_result.h"
 #include "study/audit_words.h"
 
-enum { FORMAT = 1 };
+enum { FORMAT = 1, LISTED_DROPPED_ROWS = 100 };
 
 static const char *const SCORE_NAMES[] = {
     [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = "100 - scaled RMSE"};
@@ -18,39 +18,45 @@ static json_t *labels_json(const audit_subject *subject) {
         const double mean = data->task == TASK_RATING
                                 ? subject_unscaled(subject, label, data->present_above[label])
                                 : (double)count / (double)data->rows;
-        json_array_append_new(list, json_pack("{ss sI so}", "name",
-                                              subject->source->labels.names[label], "count",
-                                              (json_int_t)count, "mean", json_number(mean)));
+        json_array_append_new(list,
+                              json_pack("{ss sI so}", "name", subject->source->labels.names[label],
+                                        "count", (json_int_t)count, "mean", json_float(mean)));
     }
     return list;
 }
 
 static json_t *dropped_json(const corpus *source) {
     json_t *list = json_array();
-    for (size_t i = 0; i < source->dropped_count; i++)
-        json_array_append_new(list, json_pack("{sI ss}", "line", (json_int_t)source->dropped[i].line,
-                                              "reason", source->dropped[i].reason));
+    for (size_t i = 0; i < MIN(source->dropped_count, LISTED_DROPPED_ROWS); i++)
+        json_array_append_new(list,
+                              json_pack("{sI ss}", "line", (json_int_t)source->dropped[i].line,
+                                        "reason", source->dropped[i].reason));
     return list;
+}
+
+static json_t *columns_json(const column_names *columns) {
+    return json_pack("{ss? ss? ss? ss?}", "text", columns->text, "label", columns->label, "topic",
+                     columns->topic, "group", columns->group);
 }
 
 static json_t *corpus_json(const audit_state *state) {
     const corpus *source = state->subject->source;
     g_autofree char *name = g_filename_display_basename(source->path);
-    return json_pack("{ss ss ss sI sI sI sI so sI so}", "data", name, "task",
-                     task_name(source->labels.task), "score", SCORE_NAMES[source->labels.task],
-                     "rows", (json_int_t)source->rows, "distinct_texts",
-                     (json_int_t)source->text_count, "units", (json_int_t)source->unit_count,
-                     "dropped", (json_int_t)source->dropped_count, "dropped_rows",
-                     dropped_json(source), "truncated", (json_int_t)state->cut, "labels",
-                     labels_json(state->subject));
+    return json_pack("{ss so ss ss sI sI sI sI so sI so}", "data", name, "columns",
+                     columns_json(&source->columns), "task", task_name(source->labels.task),
+                     "score", SCORE_NAMES[source->labels.task], "rows", (json_int_t)source->rows,
+                     "distinct_texts", (json_int_t)source->text_count, "units",
+                     (json_int_t)source->unit_count, "dropped", (json_int_t)source->dropped_count,
+                     "dropped_rows", dropped_json(source), "truncated", (json_int_t)state->cut,
+                     "labels", labels_json(state->subject));
 }
 
-static json_t *audited_classifier_json(const classifier *model) {
-    json_t *about = classifier_json(model);
+static json_t *audited_classifier_json(const classifier *audited) {
+    json_t *about = classifier_json(audited);
     const char *encoder = json_string_value(json_object_get(about, "encoder"));
-    json_object_set_new(about, "kind", json_string(model->name));
+    json_object_set_new(about, "kind", json_string(audited->name));
     json_object_set_new(about, "description",
-                        model->kind == CLASSIFIER_FROZEN
+                        audited->kind == CLASSIFIER_FROZEN
                             ? json_sprintf("a small head on frozen embeddings of %s", encoder)
                             : json_sprintf("%s, fine-tuned", encoder));
     return about;
@@ -75,8 +81,8 @@ static json_t *cells_json(const audit_subject *subject, size_t id) {
         const size_t cell = id * subject->data.labels + label;
         const double mean = fmax(0, table->overall[label] + table->leanings[cell]);
         json_array_append_new(counts, json_integer((json_int_t)table->counts[cell]));
-        json_array_append_new(means, json_number(subject_unscaled(subject, label, mean)));
-        json_array_append_new(npmi, json_number(topic_table_npmi(table, id, label)));
+        json_array_append_new(means, json_float(subject_unscaled(subject, label, mean)));
+        json_array_append_new(npmi, json_float(topic_table_npmi(table, id, label)));
         json_array_append_new(significant, json_boolean(subject->significant[cell]));
     }
     return json_pack("{so so so so}", "counts", counts, "means", means, "npmi", npmi, "significant",
@@ -90,13 +96,13 @@ static json_t *topics_json(const audit_subject *subject) {
         json_object_update_new(json_array_get(list, id), cells_json(subject, id));
     return json_pack("{ss sI so so}", "topic_source", set->discovered ? "discovered" : "given",
                      "outliers", (json_int_t)set->outliers, "outlier_share",
-                     json_number(100.0 * (double)set->outliers / (double)subject->data.rows),
+                     json_float(100.0 * (double)set->outliers / (double)subject->data.rows),
                      "topics", list);
 }
 
 static json_t *association_json(finding judged, const topic_view *view) {
     json_t *object = finding_json(judged);
-    json_object_set_new(object, "p", json_number(view->tie.p));
+    json_object_set_new(object, "p", json_float(view->tie.p));
     return object;
 }
 
@@ -110,7 +116,8 @@ static json_t *data_findings_json(const audit_subject *subject) {
                             association_json(judged.check, check), "passed",
                             judged.association.reason != REASON_TOPICS_ARE_LABELS);
     return json_pack("{so so}", "association",
-                     association_json(judged.association, &subject->topics), "topic_check", checked);
+                     association_json(judged.association, &subject->topics), "topic_check",
+                     checked);
 }
 
 static json_t *constant_json(const audit_state *state) {
@@ -120,11 +127,11 @@ static json_t *constant_json(const audit_state *state) {
     for (int label = 0; label < subject->data.labels; label++)
         if (subject->data.task == TASK_RATING)
             json_array_append_new(
-                answer, json_number(subject_unscaled(subject, label, scores->answers[label])));
+                answer, json_float(subject_unscaled(subject, label, scores->answers[label])));
         else if (scores->answers[label] > 0)
             json_array_append_new(answer, json_string(subject->source->labels.names[label]));
-    return json_pack("{so so so}", "constant_f1", json_number(scores->plain), "constant_macro_f1",
-                     json_number(scores->metrics->macro_f1), "constant_answer", answer);
+    return json_pack("{so so so}", "constant_f1", json_float(scores->plain), "constant_macro_f1",
+                     json_float(scores->metrics->macro_f1), "constant_answer", answer);
 }
 
 static json_t *methods_json(const audit_state *state) {

@@ -17,7 +17,8 @@ static audit_row describe_row(const audit_subject *subject, const audit_plan *pl
                        .against_topic = topic_table_is_against(subject->topics.headline, i)};
 }
 
-/* Scaling back could round across a rating that equals the mean, so the bound is a rating itself. */
+/* Scaling back could round across a rating that equals the mean, so the bound is a rating itself.
+ */
 static float highest_absent(const audit_subject *subject, const audit_details *details, int label) {
     float highest = subject->lowest[label];
     for (size_t i = 0; i < subject->data.rows; i++)
@@ -55,10 +56,11 @@ emo_status audit_rows_new(const audit_subject *subject, const audit_plan *plan, 
 }
 
 void audit_rows_answer(audit_details *details, const audit_subject *subject, size_t method_index,
-                       int model, const float *answers) {
+                       int which_model, const float *answers) {
     for (size_t i = 0; i < details->row_count; i++) {
         const size_t row = (size_t)subject->source->order[i];
-        uint8_t *steps = details->answers + details_index(details, (int)method_index, model, row);
+        uint8_t *steps =
+            details->answers + details_index(details, (int)method_index, which_model, row);
         for (int label = 0; label < details->labels; label++)
             steps[label] = (uint8_t)lrintf(answers[i * details->labels + label] * ANSWER_STEPS);
     }

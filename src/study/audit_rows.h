@@ -11,6 +11,6 @@ emo_status audit_rows_new(const audit_subject *subject, const audit_plan *plan, 
 
 /* `answers` is [rows, labels], from 0 to 1. */
 void audit_rows_answer(audit_details *details, const audit_subject *subject, size_t method_index,
-                       int model, const float *answers);
+                       int which_model, const float *answers);
 
 #endif

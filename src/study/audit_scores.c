@@ -89,18 +89,18 @@ typedef struct scoring_job {
 } scoring_job;
 
 /* Puts the answers of a model's folds together. `validation` may be NULL. */
-static emo_status gather_model(const scoring_job *job, size_t model, float *validation, float *test,
-                               emo_error *error) {
+static emo_status gather_model(const scoring_job *job, size_t nth_model, float *validation,
+                               float *test, emo_error *error) {
     const audit_scorer *scorer = job->scorer;
     const audit_plan *plan = scorer->plan;
-    for (size_t i = model * plan->folds_run; i < (model + 1) * plan->folds_run; i++) {
+    for (size_t i = nth_model * plan->folds_run; i < (nth_model + 1) * plan->folds_run; i++) {
         const size_t index = job->method * plan->fits + i;
         const fit *planned = &scorer->fits[index];
         AUTO(fit_result) result = NULL;
         TRY(finished_fits_take(scorer->finished, index, &result, error));
         job->scores->collapsed[i] = fit_collapsed(planned, result);
         job->scores->collapsed_count += job->scores->collapsed[i];
-        if (model == 0)
+        if (nth_model == 0)
             job->scores->adversary_accuracy +=
                 100 * result->facts.adversary_accuracy / plan->folds_run;
         /* A rating outside the scale is sure to be wrong. */

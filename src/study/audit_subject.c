@@ -64,8 +64,9 @@ static emo_status take_labels(audit_subject *subject, emo_error *error) {
     TRY_ALLOC(subject->highest, labels, error);
     TRY_ALLOC(subject->units, source->rows, error);
     TRY_ALLOC(subject->text_of, source->rows, error);
-    subject->data = (sample){source->labels.task,    source->rows,   (int)labels,       subject->truth,
-                             subject->present_above, subject->units, source->unit_count};
+    subject->data =
+        (sample){source->labels.task,    source->rows,   (int)labels,       subject->truth,
+                 subject->present_above, subject->units, source->unit_count};
     for (size_t i = 0; i < source->rows; i++) {
         const size_t row = (size_t)source->order[i];
         memcpy(subject->truth + i * labels, source->labels.values + row * labels,

@@ -1,5 +1,6 @@
 /* What is audited: a corpus's labels and topics, as the statistics take them. Here and in the
- * audit's other files, row i is the corpus's row order[i], so nothing depends on the file's order. */
+ * audit's other files, row i is the corpus's row order[i], so nothing depends on the file's order.
+ */
 #ifndef EMO_STUDY_AUDIT_SUBJECT_H
 #define EMO_STUDY_AUDIT_SUBJECT_H
 

@@ -34,9 +34,9 @@ static const struct {
 };
 
 json_t *estimate_json(estimate measured) {
-    return json_pack("{so so so}", "value", json_number(measured.value), "low",
-                     json_number(measured.value - measured.radius), "high",
-                     json_number(measured.value + measured.radius));
+    return json_pack("{so so so}", "value", json_float(measured.value), "low",
+                     json_float(measured.value - measured.radius), "high",
+                     json_float(measured.value + measured.radius));
 }
 
 json_t *finding_json(finding judged) {
@@ -88,10 +88,11 @@ static void topic_caveats(const audit_state *state, json_t *list) {
                                feelings, set->count));
     if (set->count && 2 * set->outliers > rows)
         json_array_append_new(
-            list, json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
-                               "rest.%s",
-                               100 * set->outliers / rows,
-                               set->discovered ? " --assign-outliers gives each the nearest." : ""));
+            list,
+            json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
+                         "rest.%s",
+                         100 * set->outliers / rows,
+                         set->discovered ? " --assign-outliers gives each the nearest." : ""));
     if (held_out && held_out < set->count)
         json_array_append_new(
             list, json_sprintf("Only %zu of the %zu topics were held out: those among the %d "
@@ -122,25 +123,10 @@ static void fit_caveats(const audit_state *state, json_t *list) {
                                    state->methods.methods[i]->name));
     if (plan->folds_run < plan->folds)
         json_array_append_new(
-            list, json_sprintf("One split was run, so %zu of the %zu rows were tested. --folds %d "
-                               "tests all, for narrower intervals at %d times the cost.",
-                               plan->tested.count, state->subject->data.rows, plan->folds,
-                               plan->folds));
-}
-
-static void reading_caveats(const audit_state *state, json_t *list) {
-    const method_findings baseline = judge_method(state->subject, state->plan, state->scores[0]);
-    if (baseline.reliance.verdict == VERDICT_FOUND)
-        json_array_append_new(
-            list, json_string("Noisy or ambiguous labels raise reliance: where a text leaves the "
-                              "label open, any reader, human or not, falls back on its topic."));
-    if (baseline.excess_gap.verdict == VERDICT_FOUND && baseline.reliance.verdict != VERDICT_FOUND)
-        json_array_append_new(
-            list, json_string("A gap without reliance means that topics are missing from the "
-                              "training data, not that the classifier takes a shortcut."));
-    if (baseline.excess_gap.verdict == VERDICT_NEGLIGIBLE)
-        json_array_append_new(list, json_string("A small gap rules out no shortcut, since similar "
-                                                "topics stand in for each other."));
+            list,
+            json_sprintf("One split was run, so %zu of the %zu rows were tested. --folds %d "
+                         "tests all, for narrower intervals at %d times the cost.",
+                         plan->tested.count, state->subject->data.rows, plan->folds, plan->folds));
 }
 
 json_t *caveats_json(const audit_state *state) {
@@ -148,6 +134,5 @@ json_t *caveats_json(const audit_state *state) {
     topic_caveats(state, list);
     label_caveats(state, list);
     fit_caveats(state, list);
-    reading_caveats(state, list);
     return list;
 }

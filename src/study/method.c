@@ -19,12 +19,12 @@ static emo_status want(const char *name, bool *wanted, emo_error *error) {
 
 emo_status methods_choose(const char *names, method_list *out, emo_error *error) {
     bool wanted[METHOD_COUNT] = {true};
-    g_auto(GStrv) parts = g_strsplit(names ? names : "", ",", -1);
+    g_auto(GStrv) parts = g_strsplit(names, ",", -1);
     for (char **name = parts; *name; name++)
         TRY(want(g_strstrip(*name), wanted, error));
     out->count = 0;
     for (size_t i = 0; i < METHOD_COUNT; i++)
-        if (wanted[i] || !names)
+        if (wanted[i])
             out->methods[out->count++] = METHODS[i];
     return EMO_OK;
 }

@@ -26,7 +26,7 @@ typedef struct method_list {
     const method *methods[METHOD_COUNT];
 } method_list;
 
-/* `names` are joined by commas; NULL is all. The baseline, against which the others are judged,
+/* `names` are joined by commas. The baseline, against which the others are judged,
  * always comes first, named or not. */
 emo_status methods_choose(const char *names, method_list *out, emo_error *error);
 

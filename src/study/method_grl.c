@@ -21,7 +21,7 @@ static emo_status prepare(const audit_subject *subject, const progress *listener
         chance = 100.0 * (double)largest / (double)table->rows;
     }
     json_object_set_new(setup->facts, "lambda", json_float(material->lambda));
-    json_object_set_new(setup->facts, "adversary_chance", json_float((float)chance));
+    json_object_set_new(setup->facts, "adversary_chance", json_float(chance));
     json_object_set_new(setup->facts, "adversary_accuracy", json_null());
     return EMO_OK;
 }
