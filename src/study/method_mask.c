@@ -3,7 +3,7 @@
 #include "study/method.h"
 #include "text/mask.h"
 
-static GPtrArray *topic_words(const topic_set *set) {
+static GPtrArray *words_of_topics(const topic_set *set) {
     GPtrArray *words = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const topic *own = set->topics; own < set->topics + set->count; own++)
@@ -28,7 +28,7 @@ static void record(const corpus *source, const GPtrArray *words, const masked_te
 static emo_status prepare(const audit_subject *subject, const progress *listener,
                           method_setup *setup, emo_error *error) {
     const corpus *source = subject->source;
-    g_autoptr(GPtrArray) words = topic_words(subject->topics.set);
+    g_autoptr(GPtrArray) words = words_of_topics(subject->topics.set);
     AUTO(masked_texts) masked = NULL;
     TRY(mask_words(source->texts, source->text_count, (const char *const *)words->pdata, words->len,
                    &masked, error));
