@@ -175,6 +175,23 @@ static void note_dropped(const corpus *data, const progress *listener) {
                       data->dropped_count > LISTED ? " and more; inspect lists them all" : "");
 }
 
+/* The two readings of a label column that a user may not expect. */
+static void note_form(const corpus *data, label_form form, const progress *listener) {
+    const label_set *labels = &data->labels;
+    double number;
+    if (form == FORM_LIST)
+        progress_note(listener,
+                      "The labels are read as lists, and an empty one means that none applies; "
+                      "--label-type single takes each cell as one label");
+    /* Numbers sort first, so the last name tells whether all are numbers. */
+    else if (form == FORM_NAME && labels->count > 2 &&
+             cell_number(labels->names[labels->count - 1], &number))
+        progress_note(
+            listener,
+            "The labels are read as %zu classes; --label-type rating takes them as ratings",
+            labels->count);
+}
+
 static emo_status read_into(draft *work, const char *path, const data_options *options,
                             corpus_need need, const progress *listener, corpus *data,
                             emo_error *error) {
@@ -196,6 +213,8 @@ emo_status corpus_read(const char *path, const data_options *options, corpus_nee
     const emo_status status = read_into(&work, path, options, need, listener, data, error);
     if (status != EMO_OK)
         return table_blame(work.source, data->path, status, error);
+    if (!options->label_type)
+        note_form(data, work.forms[ROLE_LABEL], listener);
     note_dropped(data, listener);
     *out = TAKE(data);
     return EMO_OK;

@@ -71,7 +71,6 @@ static value_census take_census(const grid *cells) {
 
 /* A comma may be part of a label. In a list, the same names come back in different company. */
 static bool has_lists(const grid *cells) {
-    g_autoptr(GHashTable) cell_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     bool separated = false;
     for (size_t id = 0; id < cells->values->len; id++) {
         const char *cell = grid_value_at(cells, id)->cell;
@@ -79,16 +78,19 @@ static bool has_lists(const grid *cells) {
             return true;
         separated |= strpbrk(cell, ",;|") != NULL;
     }
+    g_autoptr(GPtrArray) wholes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) whole_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t id = 0; separated && id < cells->values->len; id++) {
         const char *cell = grid_value_at(cells, id)->cell;
         g_autoptr(GPtrArray) names = label_list_split(cell);
-        g_autofree char *whole = cell_key(cell);
+        char *whole = cell_key(cell);
+        g_ptr_array_add(wholes, whole);
         for (size_t i = 0; i < names->len && i < MAX_LABELS; i++) {
-            g_autofree char *key = cell_key(names->pdata[i]);
-            const char *earlier = g_hash_table_lookup(cell_of, key);
-            if (earlier && strcmp(earlier, whole) != 0)
+            char *key = cell_key(names->pdata[i]);
+            const char *earlier = g_hash_table_lookup(whole_of, key);
+            g_hash_table_insert(whole_of, key, whole);
+            if (earlier && earlier != whole && strcmp(earlier, whole) != 0)
                 return true;
-            g_hash_table_insert(cell_of, g_steal_pointer(&key), g_strdup(whole));
         }
     }
     return false;
