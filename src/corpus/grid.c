@@ -18,7 +18,7 @@ static emo_status intern(grid *cells, const record *row, size_t column, int32_t 
                          emo_error *error) {
     const char *cell = record_cell(row, cells->columns->indices[column]);
     grid_value *value = cell ? g_hash_table_lookup(cells->by_cell, cell) : NULL;
-    if (!value && !cell_is_missing(cell)) {
+    if (cell && !value && !cell_is_missing(cell)) {
         const size_t size = strlen(cell) + 1;
         value = malloc(sizeof *value + size);
         if (!value)

@@ -43,7 +43,7 @@ static emo_status starts_like_json(line_reader *lines, bool *out, emo_error *err
         if (line.bytes)
             cell_trim(&line.bytes, &line.size);
     } while (line.bytes && line.size == 0);
-    *out = line.size > 1 && line.bytes[0] == '{' && line.bytes[line.size - 1] == '}';
+    *out = line.bytes && line.size > 1 && line.bytes[0] == '{' && line.bytes[line.size - 1] == '}';
     return EMO_OK;
 }
 

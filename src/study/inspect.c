@@ -1,5 +1,7 @@
 #include "study/inspect.h"
 
+#include <math.h>
+
 #include "corpus/corpus.h"
 
 enum { LISTED = 40, BAR_WIDTH = 24, NAME_WIDTH = 32 };
@@ -19,7 +21,7 @@ static void add_name(GString *summary, const char *name, long width) {
 }
 
 static void add_count(GString *summary, size_t count, size_t rows, size_t largest) {
-    const size_t per_mille = (1000 * count + rows / 2) / rows;
+    const size_t per_mille = lround(1000.0 * (double)count / (double)rows);
     g_string_append_printf(summary, " %8zu %3zu.%zu%% ", count, per_mille / 10, per_mille % 10);
     for (size_t i = 0; i * largest < count * BAR_WIDTH; i++)
         g_string_append_c(summary, '#');

@@ -79,17 +79,17 @@ static void strata_are_balanced_with_each_class(void **state) {
     (void)state;
     AUTO(corpus) data = make_corpus("class", false, 0);
     int32_t fold[ROWS];
-    int counts[6][3][FOLDS + 1] = {0};
+    int counts[6 * 3][FOLDS + 1] = {0};
     split_all(data, data->topics.ids, 1, fold);
     for (size_t i = 0; i < ROWS; i++) {
-        int *cell = counts[data->topics.ids[data->order[i]]][data->labels.classes[data->order[i]]];
+        int *cell =
+            counts[3 * data->topics.ids[data->order[i]] + data->labels.classes[data->order[i]]];
         cell[fold[i]]++;
         cell[FOLDS]++;
     }
     for (int cell = 0; cell < 6 * 3; cell++)
         for (int f = 0; f < FOLDS; f++)
-            assert_near(counts[cell / 3][cell % 3][f], counts[cell / 3][cell % 3][FOLDS] / 5.0,
-                        1.5);
+            assert_near(counts[cell][f], counts[cell][FOLDS] / 5.0, 1.5);
 }
 
 static void nothing_depends_on_the_order_of_the_file(void **state) {
