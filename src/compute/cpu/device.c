@@ -55,7 +55,7 @@ static void cpu_device_free(device *place) {
 
 static bool cpu_supports(const device *place, precision kind) {
     const cpu_device *cpu = (const cpu_device *)place;
-    return kind == PRECISION_FP32 || (kind == PRECISION_BF16 && cpu->has_bf16);
+    return kind == PRECISION_FP32 || (kind == PRECISION_BF16 ? cpu->has_bf16 : cpu->has_int8);
 }
 
 static dtype cpu_activation_type(const device *place, precision kind) {

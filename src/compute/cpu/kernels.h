@@ -73,6 +73,17 @@ typedef struct product_output {
     bool accumulate;
 } product_output;
 
+enum { MAX_OUTLIERS = 8 };
+
+/* A row of activations is step (byte - zero), plus what was cut off its few largest values. */
+typedef struct quantized_row {
+    float step;
+    int32_t zero;
+    int outliers;
+    int columns[MAX_OUTLIERS];
+    float excess[MAX_OUTLIERS];
+} quantized_row;
+
 /* The attention weights of some queries of one text and head. */
 typedef struct attention_rows {
     int queries, keys;
@@ -80,7 +91,7 @@ typedef struct attention_rows {
     bool drops;
     dropout_mask mask;
     uint32_t first_index, index_step; /* the mask's index for key 0 of each query */
-    float *scores;                    /* [queries, padded(keys)]; destroyed */
+    float *scores;                    /* [queries in whole strips, padded(keys)]; destroyed */
     matrix weights;                   /* dropout(softmax(scale scores)), in padded(keys) columns */
     float *weight_gradients;          /* like `scores`; NULL in a forward pass */
     matrix score_gradients;           /* like `weights` */
@@ -122,7 +133,7 @@ static inline __attribute__((always_inline)) void split_value(float value, uint1
 
 typedef struct kernels {
     void (*multiply)(const word_product *);
-    /* Writes sums[rows, columns] at (row, column) of the output; returns their sum of squares. */
+    /* Writes sums, whose stride is PANEL, at (row, column); returns their sum of squares. */
     float (*finish)(const product_output *, const matrix *sums, int row, int column);
 
     /* These three write rows of words, `stride` apart and filled with zeros to whole vectors. The
@@ -135,7 +146,7 @@ typedef struct kernels {
     void (*convert)(const matrix *from, const matrix *to);
 
     void (*softmax)(const attention_rows *);
-    /* `work` has padded(width) floats. */
+    /* `work` is [STRIP, padded(width)]. */
     void (*norm)(const norm_rows *, int first, int count, float *work);
     /* `sums` is [3, padded(width)]: the rows' gradients of the scale, the shift and the bias. */
     void (*norm_backward)(const norm_rows *, int first, int count, float *sums);
@@ -144,13 +155,19 @@ typedef struct kernels {
     /* y = the sum of up to three rows; the later ones may be NULL. */
     void (*add_rows)(const float *a, const float *b, const float *c, const matrix *y);
     void (*pool)(const matrix *x, pooling, const matrix *y);
+    void (*max_backward)(const matrix *x, const matrix *dy, void *dx);
     void (*drop)(dropout_mask, uint32_t first_index, const matrix *row);
     void (*add_scaled)(float *y, const void *x, dtype, float factor, size_t count);
 
     float (*sum_squares)(const float *x, int count);
     void (*adamw)(const adamw_factors *, const adamw_span *);
-    /* Multiplies by each factor in turn. */
-    void (*decay)(float *x, int count, const float *factors, int factor_count);
+
+    /* int8, only where the processor has VNNI. Rows of bytes are filled up to whole words. */
+    void (*quantize)(const matrix *x, uint8_t *to, quantized_row *rows);
+    void (*quantize_weights)(const matrix *weights, int8_t *to, float *steps, int32_t *totals);
+    /* Turns a product's integer sums into real ones, in place. */
+    void (*dequantize)(const word_product *, const quantized_row *rows, const float *steps,
+                       const int32_t *totals);
 } kernels;
 
 extern const kernels kernels_baseline;

@@ -2,7 +2,7 @@
 #include "compute/cpu/operations.h"
 #include "compute/cpu/params.h"
 
-enum { CHUNK_ROWS = 32, CHUNK_ELEMENTS = 1 << 16, EMBED_TABLES = 3 };
+enum { CHUNK_ROWS = 4 * STRIP, CHUNK_ELEMENTS = 1 << 16, EMBED_TABLES = 3 };
 
 /* The `which`th table of the sum, or NULL. */
 static param *table_of(const embed_op *op, int which) {
@@ -26,8 +26,6 @@ void cpu_embed(stream *queue, const embed_op *op) {
             if (!table)
                 continue;
             const int entry = entry_of(op, which, row);
-            if (table->rows)
-                table_settle(loops, params_of(op->params), table, entry);
             terms[which] = (const float *)table->slots.value + (size_t)entry * width;
         }
         const matrix out = window(&y, row, 0, 1, width);
@@ -49,12 +47,12 @@ static void scatter_gradient(const void *context, int which, void *work) {
     if (!table)
         return;
     const matrix dy = dense(job->dy, op->type, op->rows, table->spec.columns);
-    table_clear_gradient(table);
-    for (int row = 0; row < op->rows; row++) {
-        float *gradient =
-            table_gradient(job->loops, params_of(op->params), table, entry_of(op, which, row));
-        job->loops->add_scaled(gradient, row_of(&dy, row), dy.type, 1, dy.columns);
-    }
+    const matrix gradient = dense(table->slots.gradient, DTYPE_F32, table->spec.rows, dy.columns);
+    memset(gradient.data, 0, table->slots.count * sizeof(float));
+    for (int row = 0; row < op->rows; row++)
+        job->loops->add_scaled(row_of(&gradient, entry_of(op, which, row)), row_of(&dy, row),
+                               dy.type, 1, dy.columns);
+    table->squared_gradient = squared_norm(job->loops, gradient.data, table->slots.count);
 }
 
 void cpu_embed_backward(stream *queue, const embed_op *op, const void *dy) {
@@ -91,7 +89,7 @@ static void norm_chunk(const void *context, int chunk, void *work) {
 void cpu_norm(stream *queue, const norm_op *op) {
     const norm_job job = norm_job_of(queue, op);
     run_tasks(cpu_of(queue), divide_up(op->rows, CHUNK_ROWS),
-              padded(job.rows.width) * sizeof(float), norm_chunk, &job);
+              sizeof(float) * STRIP * padded(job.rows.width), norm_chunk, &job);
 }
 
 void cpu_norm_backward(stream *queue, const norm_op *op, void *dy, void *dx) {
@@ -117,7 +115,8 @@ static matrix text_rows(const pool_op *op, const void *x, int text) {
 }
 
 static matrix pooled_row(const pool_op *op, const void *y, int text) {
-    const matrix all = dense(y, op->y_type, op->packing.texts, op->width);
+    const matrix all =
+        dense(y, op->y_type, op->packing.texts, op->y_stride ? op->y_stride : op->width);
     return window(&all, text, 0, 1, op->width);
 }
 
@@ -135,7 +134,10 @@ void cpu_pool_backward(stream *queue, const pool_op *op, const void *dy, void *d
     memset(dx, 0, dtype_size(op->x_type) * op->packing.rows * op->width);
     for (int text = 0; text < op->packing.texts; text++) {
         const matrix from = pooled_row(op, dy, text), to = text_rows(op, dx, text);
-        if (to.rows)
+        const matrix x = text_rows(op, op->x, text);
+        if (to.rows && op->pooling == POOLING_MAX)
+            cpu_of(queue)->kernels->max_backward(&x, &from, to.data);
+        else if (to.rows)
             cpu_of(queue)->kernels->convert(&from, &to);
     }
 }

@@ -22,16 +22,51 @@ static product product_of(const kernels *loops, precision kind, const matrix *a,
     return p;
 }
 
+typedef struct quantize_job {
+    const kernels *loops;
+    matrix x;
+    int words;
+    uint32_t *bytes;
+    quantized_row *rows;
+} quantize_job;
+
+static void quantize_chunk(const void *context, int chunk, void *work) {
+    (void)work;
+    const quantize_job *job = context;
+    const int first = chunk * CHUNK_ROWS;
+    const matrix x = window(&job->x, first, 0, CHUNK_ROWS, job->x.columns);
+    job->loops->quantize(&x, (uint8_t *)(job->bytes + (size_t)first * job->words),
+                         job->rows + first);
+}
+
+static product quantized_product(cpu_stream *cpu, const param *weight, const matrix *x,
+                                 void *spare) {
+    quantized_row *rows = spare;
+    const quantize_job job = {cpu->kernels, *x, divide_up(x->columns, 4),
+                              (uint32_t *)(rows + x->rows), rows};
+    run_tasks(cpu, divide_up(x->rows, CHUNK_ROWS), 0, quantize_chunk, &job);
+    return (product){.precision = PRECISION_INT8,
+                     .words = job.words,
+                     .a = job.bytes,
+                     .a_stride = job.words,
+                     .a_rows = rows,
+                     .b_steps = weight->steps,
+                     .b_totals = weight->totals};
+}
+
 void cpu_linear(stream *queue, const linear_op *op) {
     cpu_stream *cpu = cpu_of(queue);
     const cpu_params *set = params_of(op->params);
     const param *weight = &set->items[op->weight];
     const int outputs = weight->spec.rows, inputs = weight->spec.columns;
     const matrix x = dense(op->x, op->type, op->rows, inputs);
-    void *spare = shared_scratch(cpu, spare_bytes(&x));
+    const bool int8 = weight->spec.precision == PRECISION_INT8;
+    void *spare = shared_scratch(cpu, int8 ? (sizeof(quantized_row) + round_up(inputs, 4)) * x.rows
+                                           : spare_bytes(&x));
     if (!spare)
         return;
-    product p = product_of(cpu->kernels, weight->spec.precision, &x, spare);
+    product p = int8 ? quantized_product(cpu, weight, &x, spare)
+                     : product_of(cpu->kernels, weight->spec.precision, &x, spare);
     p.b_form = set->trainable ? OPERAND_TRANSPOSED : OPERAND_PANELS;
     p.b = dense(weight->slots.value, op->type, outputs, inputs);
     p.out = (product_output){.y = dense(op->y, op->type, op->rows, outputs),

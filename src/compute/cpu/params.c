@@ -2,8 +2,14 @@
 
 #include "compute/cpu/operations.h"
 
+static int row_words(const param_spec *spec) {
+    return spec->precision == PRECISION_INT8
+               ? divide_up(spec->columns, 4)
+               : words_of(storage_type(spec->precision), spec->columns);
+}
+
 static size_t panel_words(const param_spec *spec) {
-    return (size_t)words_of(storage_type(spec->precision), spec->columns) * PANEL;
+    return (size_t)row_words(spec) * PANEL;
 }
 
 static void lay_out_trainable(param *item, layout *block) {
@@ -15,31 +21,46 @@ static void lay_out_trainable(param *item, layout *block) {
     slots->gradient = layout_take(block, slots->count * (split ? 2 : 4));
     slots->mean = layout_take(block, slots->count * 4);
     slots->variance = layout_take(block, slots->count * 4);
-    if (spec->kind == PARAM_TABLE)
-        item->rows = layout_take(block, spec->rows * sizeof *item->rows);
 }
 
+/* A table takes no room: it stays where the caller has it. */
 static void lay_out_fixed(param *item, layout *block) {
     const param_spec *spec = &item->spec;
-    const size_t words = spec->kind == PARAM_MATRIX
-                             ? divide_up(spec->rows, PANEL) * panel_words(spec)
-                             : item->slots.count;
-    item->slots.value = layout_take(block, 4 * words);
+    if (spec->kind == PARAM_VECTOR)
+        item->slots.value = layout_take(block, 4 * item->slots.count);
+    if (spec->kind != PARAM_MATRIX)
+        return;
+    item->slots.value = layout_take(block, 4 * panel_words(spec) * divide_up(spec->rows, PANEL));
+    if (spec->precision == PRECISION_INT8) {
+        item->steps = layout_take(block, sizeof *item->steps * padded(spec->rows));
+        item->totals = layout_take(block, sizeof *item->totals * padded(spec->rows));
+    }
 }
 
-/* Tables lie apart, on small pages, since most of their slots are never touched. */
-static void lay_out(cpu_params *set, layout *dense_block, layout *table_block) {
-    for (param *item = set->items; item < set->items + set->count; item++) {
-        layout *block = item->spec.kind == PARAM_TABLE ? table_block : dense_block;
-        if (set->trainable)
-            lay_out_trainable(item, block);
-        else
-            lay_out_fixed(item, block);
+static size_t lay_out(cpu_params *set, void *memory) {
+    layout block = {memory, 0};
+    for (int i = 0; i < set->count; i++)
+        (set->trainable ? lay_out_trainable : lay_out_fixed)(&set->items[i], &block);
+    return block.bytes;
+}
+
+static emo_status check_precisions(const device *place, const param_spec *specs, int count,
+                                   bool trainable, emo_error *error) {
+    for (int i = 0; i < count; i++) {
+        if (specs[i].kind != PARAM_MATRIX || specs[i].precision != PRECISION_INT8)
+            continue;
+        if (trainable)
+            return FAIL(error, EMO_BAD_INPUT, "int8 is for inference only; train in bf16 or fp32");
+        if (!place->ops->supports(place, PRECISION_INT8))
+            return FAIL(error, EMO_BAD_INPUT, "int8 needs VNNI, which %s lacks; use fp32",
+                        place->name);
     }
+    return EMO_OK;
 }
 
 emo_status cpu_params_new(stream *queue, const param_spec *specs, int count, bool trainable,
                           params **out, emo_error *error) {
+    TRY(check_precisions(queue->device, specs, count, trainable, error));
     cpu_params *set = array_new(1, sizeof *set + count * sizeof *set->items);
     if (!set)
         return FAIL_MEMORY(error, "a model's parameters");
@@ -50,18 +71,16 @@ emo_status cpu_params_new(stream *queue, const param_spec *specs, int count, boo
         set->items[i] = (param){.spec = specs[i],
                                 .slots.count = (size_t)specs[i].rows * specs[i].columns,
                                 .first_task = set->tasks};
-        set->tasks += divide_up(specs[i].rows, rows_per_task(&specs[i]));
+        set->tasks += (int)(round_up(set->items[i].slots.count, TASK_VALUES) / TASK_VALUES);
     }
-    layout dense_block = {0}, table_block = {0};
-    lay_out(set, &dense_block, &table_block);
-    set->dense_block = memory_new(dense_block.bytes, true);
-    set->table_block = memory_new(table_block.bytes, false);
-    if (!set->dense_block || !set->table_block) {
-        cpu_params_free(queue, &set->base);
+    const size_t bytes = lay_out(set, NULL);
+    set->block = memory_new(bytes);
+    if (!set->block) {
+        free(set);
         return FAIL(error, EMO_NO_MEMORY, "not enough memory for a model of %zu MB",
-                    (dense_block.bytes + table_block.bytes) / 1000000);
+                    bytes / 1000000);
     }
-    lay_out(set, &(layout){set->dense_block, 0}, &(layout){set->table_block, 0});
+    lay_out(set, set->block);
     *out = &set->base;
     return EMO_OK;
 }
@@ -70,44 +89,28 @@ void cpu_params_free(stream *queue, params *set) {
     (void)queue;
     if (!set)
         return;
-    memory_free(params_of(set)->dense_block);
-    memory_free(params_of(set)->table_block);
+    memory_free(params_of(set)->block);
     free(set);
 }
 
-void table_settle(const kernels *loops, const cpu_params *set, param *table, int row) {
-    table_row *state = &table->rows[row];
-    if (state->moving || state->decayed == set->pending_count)
-        return;
-    const size_t width = table->spec.columns;
-    loops->decay((float *)table->slots.value + row * width, (int)width,
-                 set->pending_decays + state->decayed, set->pending_count - state->decayed);
-    state->decayed = set->pending_count;
-}
-
-void table_clear_gradient(param *table) {
-    const size_t width = table->spec.columns;
-    for (int row = 0; row < table->spec.rows; row++)
-        if (table->rows[row].has_gradient) {
-            memset((float *)table->slots.gradient + row * width, 0, width * sizeof(float));
-            table->rows[row].has_gradient = false;
-        }
-}
-
-float *table_gradient(const kernels *loops, const cpu_params *set, param *table, int row) {
-    table_settle(loops, set, table, row);
-    table->rows[row].moving = table->rows[row].has_gradient = true;
-    return (float *)table->slots.gradient + (size_t)row * table->spec.columns;
+double squared_norm(const kernels *loops, const float *x, size_t count) {
+    enum { RUN = 4096 }; /* short enough to sum in fp32 */
+    double sum = 0;
+    for (size_t i = 0; i < count; i += RUN)
+        sum += loops->sum_squares(x + i, count - i < RUN ? (int)(count - i) : RUN);
+    return sum;
 }
 
 void sum_into_gradient(const kernels *loops, params *set, int index, const float *rows, int count,
                        size_t stride) {
     if (index == NO_PARAM)
         return;
-    const adamw_span *slots = &params_of(set)->items[index].slots;
+    param *item = &params_of(set)->items[index];
+    const adamw_span *slots = &item->slots;
     memset(slots->gradient, 0, slots->count * sizeof(float));
     for (int r = 0; r < count; r++)
         loops->add_scaled(slots->gradient, rows + r * stride, DTYPE_F32, 1, slots->count);
+    item->squared_gradient = squared_norm(loops, slots->gradient, slots->count);
 }
 
 typedef struct packing_job {
@@ -124,6 +127,10 @@ static void pack_panel(const void *context, int panel, void *work) {
         const matrix rounded = dense(work, DTYPE_BF16, rows.rows, rows.columns);
         job->loops->convert(&rows, &rounded);
         rows = rounded;
+    } else if (spec->precision == PRECISION_INT8) {
+        job->loops->quantize_weights(&rows, work, job->item->steps + panel * PANEL,
+                                     job->item->totals + panel * PANEL);
+        rows = dense(work, DTYPE_F32, rows.rows, row_words(spec));
     }
     job->loops->pack_transposed(
         &rows, (uint32_t *)job->item->slots.value + panel * panel_words(spec), PANEL);
@@ -150,28 +157,6 @@ static matrix slot_of(const param *item, param_slot slot) {
                  item->spec.columns);
 }
 
-static bool all_zero(const float *values, int count) {
-    for (int i = 0; i < count; i++)
-        if (values[i] != 0)
-            return false;
-    return true;
-}
-
-/* Rows of zeros are left untouched, so that resuming takes no more memory than training did. */
-static void write_table(const kernels *loops, const cpu_params *set, param *table, param_slot slot,
-                        const matrix *host) {
-    const matrix to = slot_of(table, slot);
-    for (int row = 0; row < to.rows; row++) {
-        if (slot == SLOT_VALUE)
-            table->rows[row].decayed = set->pending_count;
-        else if (table->rows[row].moving || !all_zero(row_of(host, row), to.columns))
-            table_gradient(loops, set, table, row);
-        else
-            continue;
-        memcpy(row_of(&to, row), row_of(host, row), to.columns * sizeof(float));
-    }
-}
-
 void cpu_params_write(stream *queue, params *all, int index, param_slot slot, const float *host) {
     const kernels *loops = cpu_of(queue)->kernels;
     cpu_params *set = params_of(all);
@@ -180,8 +165,7 @@ void cpu_params_write(stream *queue, params *all, int index, param_slot slot, co
     const matrix to = slot_of(item, slot);
     if (!set->trainable) {
         write_fixed(cpu_of(queue), item, host);
-    } else if (item->rows) {
-        write_table(loops, set, item, slot, &from);
+
     } else if (slot == SLOT_VALUE && item->slots.low) {
         uint16_t *high = to.data;
         int16_t *low = item->slots.low;
@@ -191,11 +175,8 @@ void cpu_params_write(stream *queue, params *all, int index, param_slot slot, co
     } else {
         loops->convert(&from, &to);
     }
-    if (slot == SLOT_GRADIENT) {
-        item->squared_gradient = 0;
-        for (int row = 0; row < from.rows; row++)
-            item->squared_gradient += loops->sum_squares(row_of(&from, row), from.columns);
-    }
+    if (slot == SLOT_GRADIENT)
+        item->squared_gradient = squared_norm(loops, host, item->slots.count);
 }
 
 emo_status cpu_params_read(stream *queue, params *all, int index, param_slot slot, float *host,
@@ -206,8 +187,6 @@ emo_status cpu_params_read(stream *queue, params *all, int index, param_slot slo
     if (!set->trainable)
         return FAIL(error, EMO_FAILED, "only trainable parameters can be read back");
     const matrix from = slot_of(item, slot), to = dense(host, DTYPE_F32, from.rows, from.columns);
-    for (int row = 0; item->rows && slot == SLOT_VALUE && row < from.rows; row++)
-        table_settle(loops, set, item, row);
     if (slot == SLOT_VALUE && item->slots.low) {
         const uint16_t *high = from.data;
         const int16_t *low = item->slots.low;

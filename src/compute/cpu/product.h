@@ -17,6 +17,9 @@ typedef struct product {
     size_t a_stride; /* in words */
     operand_form b_form;
     matrix b;
+    const quantized_row *a_rows; /* int8: how to read a's rows and b's columns */
+    const float *b_steps;
+    const int32_t *b_totals;
     product_output out; /* out.y gives the rows and columns */
     float *squares;     /* gets the sum of squares of each of product_tiles(); or NULL */
 } product;

@@ -9,8 +9,8 @@ enum { HUGE_PAGE = 2 << 20 };
 
 /* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
  * before the aligned start. */
-void *memory_new(size_t bytes, bool huge_pages) {
-    huge_pages = huge_pages && bytes >= HUGE_PAGE;
+void *memory_new(size_t bytes) {
+    const bool huge_pages = bytes >= HUGE_PAGE;
     const size_t alignment = huge_pages ? HUGE_PAGE : ALIGNMENT;
     char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? calloc(bytes + alignment, 1) : NULL;
     if (!block)
@@ -33,7 +33,7 @@ static void *reserve(cpu_stream *cpu, scratch *space, size_t bytes) {
     if (!cpu->failed && (!space->memory || bytes > space->bytes)) {
         memory_free(space->memory);
         space->bytes = bytes + bytes / 4;
-        space->memory = memory_new(space->bytes, true);
+        space->memory = memory_new(space->bytes);
         cpu->failed = !space->memory;
     }
     return cpu->failed ? NULL : space->memory;
@@ -82,7 +82,7 @@ emo_status cpu_finish(stream *queue, emo_error *error) {
 
 void *cpu_allocate(stream *queue, size_t bytes) {
     (void)queue;
-    return memory_new(bytes, true);
+    return memory_new(bytes);
 }
 
 void cpu_release(stream *queue, void *memory) {

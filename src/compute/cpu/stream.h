@@ -29,9 +29,8 @@ static inline cpu_stream *cpu_of(stream *queue) {
 
 enum { ALIGNMENT = 256 };
 
-/* Zeroed and aligned. Pages take up memory once touched, so only arrays that will be used all over
- * should ask for `huge_pages`. */
-void *memory_new(size_t bytes, bool huge_pages);
+/* Zeroed and aligned; on huge pages if it is large. */
+void *memory_new(size_t bytes);
 void memory_free(void *memory);
 
 /* Lays arrays out in one block: run once with a NULL base to learn the size, then with the block.

@@ -15,6 +15,9 @@ PRAGMA(GCC target(TARGET))
 #include "compute/cpu/loops/multiply.h"
 #include "compute/cpu/loops/optimizer.h"
 #include "compute/cpu/loops/pack.h"
+#if LANES > 4
+#include "compute/cpu/loops/quantize.h"
+#endif
 
 #if defined TARGET && defined __clang__
 #pragma clang attribute pop
@@ -33,9 +36,14 @@ const kernels KERNELS = {
     .activation_backward = activation_backward,
     .add_rows = add_rows,
     .pool = pool,
+    .max_backward = max_backward,
     .drop = drop,
     .add_scaled = add_scaled,
     .sum_squares = sum_squares,
     .adamw = adamw,
-    .decay = decay,
+#if LANES > 4
+    .quantize = quantize,
+    .quantize_weights = quantize_weights,
+    .dequantize = dequantize,
+#endif
 };

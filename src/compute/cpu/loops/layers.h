@@ -1,83 +1,129 @@
 /* The layers that work row by row. */
 #include "compute/cpu/loops/vector.h"
 
-/* Replaces scores by exponentials, 0 past the last key; returns what scales them to sum to 1. */
-INLINE float exponentiate(float *scores, int keys, float scale) {
-    vec top = splat(-INFINITY), sum = {0};
-    for (int k = 0; k < keys; k += LANES)
-        top = larger(choose(lanes_below(keys - k), load_whole(scores + k), top), top);
-    const float highest = max_lanes(top);
+/* Rows are taken a strip at a time, so that each row's chain of sums hides the others' latency. */
+#define EACH_ROW(r) UNROLL for (int r = 0; r < STRIP; r++)
+
+/* Replaces scores by exponentials, 0 past the last key; `shares` scale them to sum to 1. */
+INLINE void exponentiate(float *scores, size_t stride, int keys, float scale, float shares[STRIP]) {
+    vec top[STRIP], sum[STRIP];
+    EACH_ROW(r) top[r] = splat(-INFINITY);
     for (int k = 0; k < keys; k += LANES) {
-        const vec e = exp2_lanes((load_whole(scores + k) - highest) * (scale * LOG2_E));
-        const vec kept = choose(lanes_below(keys - k), e, splat(0));
-        store_whole(scores + k, kept);
-        sum += kept;
+        const vec ceiling = choose(lanes_below(keys - k), splat(INFINITY), splat(-INFINITY));
+        EACH_ROW(r) top[r] = larger(smaller(load_whole(scores + r * stride + k), ceiling), top[r]);
     }
-    return 1 / sum_lanes(sum);
+    EACH_ROW(r) {
+        top[r] = splat(max_lanes(top[r]));
+        sum[r] = splat(0);
+    }
+    for (int k = 0; k < keys; k += LANES) {
+        const ivec real = lanes_below(keys - k);
+        EACH_ROW(r) {
+            const vec e =
+                exp2_lanes((load_whole(scores + r * stride + k) - top[r]) * (scale * LOG2_E));
+            const vec kept = (vec)(real & (ivec)e);
+            store_whole(scores + r * stride + k, kept);
+            sum[r] += kept;
+        }
+    }
+    EACH_ROW(r) shares[r] = 1 / sum_lanes(sum[r]);
+}
+
+INLINE void weigh_row(const attention_rows *a, int query, float share) {
+    const size_t start = (size_t)query * padded(a->keys);
+    const float *scores = a->scores + start;
+    float *gradients = a->weight_gradients ? a->weight_gradients + start : NULL;
+    vec expected = {0};
+    for (int k = 0; k < a->keys; k += LANES) {
+        vec weight = load_whole(scores + k) * share;
+        if (a->drops)
+            weight *= dropout_lanes(a->mask, a->first_index + query * a->index_step + k);
+        store(a->weights.type, a->weights.data, start + k, LANES, weight);
+        if (gradients) {
+            const vec weighted = weight * load_whole(gradients + k);
+            store_whole(gradients + k, weighted);
+            expected += weighted;
+        }
+    }
+    if (!gradients)
+        return;
+    const float offset = sum_lanes(expected) * share;
+    for (int k = 0; k < a->keys; k += LANES)
+        store(a->weights.type, a->score_gradients.data, start + k, LANES,
+              (load_whole(gradients + k) - load_whole(scores + k) * offset) * a->scale);
 }
 
 static void softmax(const attention_rows *rows) {
     const attention_rows a = *rows;
     const size_t stride = padded(a.keys);
-    for (int q = 0; q < a.queries; q++) {
-        float *scores = a.scores + q * stride;
-        float *gradients = a.weight_gradients ? a.weight_gradients + q * stride : NULL;
-        const float share = exponentiate(scores, a.keys, a.scale);
-        vec expected = {0};
-        for (int k = 0; k < a.keys; k += LANES) {
-            vec weight = load_whole(scores + k) * share;
-            if (a.drops)
-                weight *= dropout_lanes(a.mask, a.first_index + q * a.index_step + k);
-            store(a.weights.type, a.weights.data, q * stride + k, LANES, weight);
-            if (gradients) {
-                const vec weighted = weight * load_whole(gradients + k);
-                store_whole(gradients + k, weighted);
-                expected += weighted;
-            }
-        }
-        if (!gradients)
-            continue;
-        const float offset = sum_lanes(expected) * share;
-        for (int k = 0; k < a.keys; k += LANES)
-            store(a.weights.type, a.score_gradients.data, q * stride + k, LANES,
-                  (load_whole(gradients + k) - load_whole(scores + k) * offset) * a.scale);
+    for (int first = 0; first < a.queries; first += STRIP) {
+        float shares[STRIP];
+        exponentiate(a.scores + first * stride, stride, a.keys, a.scale, shares);
+        for (int r = 0; r < min_int(STRIP, a.queries - first); r++)
+            weigh_row(&a, first + r, shares[r]);
     }
 }
 
-/* Leaves the normalised row in x, and its reciprocal deviation in `saved`, for the backward pass.
- */
-static void norm(const norm_rows *rows, int first, int count, float *work) {
+/* Leaves the normalised rows in x, and their reciprocal deviations in `saved`, for the backward
+ * pass. A short strip repeats its last row. */
+INLINE void norm_strip(dtype type, bool whole_vectors, const norm_rows *rows, int first, int last,
+                       float *work) {
     const norm_rows n = *rows;
     const norm_op op = *n.op;
-    for (size_t row = first; row < (size_t)first + count; row++) {
-        const size_t start = row * n.width;
-        vec sum = {0}, squares = {0};
-        for (int c = 0, left = n.width; left > 0; c += LANES, left -= LANES) {
-            vec x = load(op.type, op.x, start + c, left);
-            if (n.bias)
-                x += load_floats(n.bias, c, left);
+    size_t start[STRIP];
+    vec sum[STRIP], mean[STRIP], spread[STRIP];
+    EACH_ROW(r) {
+        start[r] = (size_t)min_int(first + r, last) * n.width;
+        sum[r] = splat(0);
+    }
+    for (int c = 0; c < n.width; c += LANES) {
+        const int left = whole_vectors ? LANES : n.width - c;
+        const vec bias = n.bias ? load_floats(n.bias, c, left) : splat(0);
+        EACH_ROW(r) {
+            vec x = load(type, op.x, start[r] + c, left) + bias;
             if (op.dropout.rate > 0)
-                x *= dropout_lanes(n.mask, start + c);
+                x *= dropout_lanes(n.mask, start[r] + c);
             if (op.residual)
-                x += load(op.type, op.residual, start + c, left);
-            store_whole(work + c, x);
-            sum += x;
+                x += load(type, op.residual, start[r] + c, left);
+            store_whole(work + c * STRIP + r * LANES, x);
+            sum[r] += x;
         }
-        const float mean = sum_lanes(sum) / n.width;
-        for (int c = 0, left = n.width; left > 0; c += LANES, left -= LANES) {
-            const vec centred = choose(lanes_below(left), load_whole(work + c) - mean, splat(0));
-            squares += centred * centred;
+    }
+    EACH_ROW(r) {
+        mean[r] = splat(sum_lanes(sum[r]) / n.width);
+        sum[r] = splat(0);
+    }
+    for (int c = 0; c < n.width; c += LANES) {
+        const ivec real = lanes_below(whole_vectors ? LANES : n.width - c);
+        EACH_ROW(r) {
+            const vec centred =
+                (vec)(real & (ivec)(load_whole(work + c * STRIP + r * LANES) - mean[r]));
+            sum[r] += centred * centred;
         }
-        const float spread = 1 / sqrtf(sum_lanes(squares) / n.width + op.epsilon);
-        for (int c = 0, left = n.width; left > 0; c += LANES, left -= LANES) {
-            const vec unit = (load_whole(work + c) - mean) * spread;
-            if (op.saved)
-                store(op.type, op.x, start + c, left, unit);
-            store(op.type, op.y, start + c, left,
-                  unit * load_floats(n.scale, c, left) + load_floats(n.shift, c, left));
-        }
+    }
+    EACH_ROW(r) {
+        spread[r] = splat(1 / sqrtf(sum_lanes(sum[r]) / n.width + op.epsilon));
         if (op.saved)
-            op.saved[2 * row] = spread;
+            op.saved[2 * min_int(first + r, last)] = spread[r][0];
+    }
+    for (int c = 0; c < n.width; c += LANES) {
+        const int left = whole_vectors ? LANES : n.width - c;
+        const vec scale = load_floats(n.scale, c, left), shift = load_floats(n.shift, c, left);
+        EACH_ROW(r) {
+            const vec unit = (load_whole(work + c * STRIP + r * LANES) - mean[r]) * spread[r];
+            if (op.saved)
+                store(type, op.x, start[r] + c, left, unit);
+            store(type, op.y, start[r] + c, left, unit * scale + shift);
+        }
+    }
+}
+
+static void norm(const norm_rows *rows, int first, int count, float *work) {
+    for (int row = first; row < first + count; row += STRIP) {
+        if (rows->op->type == DTYPE_BF16 && rows->width % LANES == 0)
+            norm_strip(DTYPE_BF16, true, rows, row, first + count - 1, work);
+        else
+            norm_strip(rows->op->type, false, rows, row, first + count - 1, work);
     }
 }
 
@@ -144,15 +190,31 @@ static void add_rows(const float *a, const float *b, const float *c, const matri
 }
 
 /* x has at least one row. */
+INLINE vec pool_columns(const matrix *x, pooling kind, int column) {
+    const int rows = kind == POOLING_FIRST ? 1 : x->rows, left = x->columns - column;
+    vec result = load(x->type, x->data, column, left);
+    for (int r = 1; r < rows; r++) {
+        const vec next = load(x->type, x->data, r * x->stride + column, left);
+        result = kind == POOLING_MAX ? larger(result, next) : result + next;
+    }
+    return kind == POOLING_MEAN ? result / (float)rows : result;
+}
+
 static void pool(const matrix *x, pooling kind, const matrix *y) {
-    const int rows = kind == POOLING_FIRST ? 1 : x->rows;
-    for (int c = 0, left = x->columns; left > 0; c += LANES, left -= LANES) {
-        vec result = load(x->type, x->data, c, left);
-        for (int r = 1; r < rows; r++) {
-            const vec next = load(x->type, x->data, r * x->stride + c, left);
-            result = kind == POOLING_MAX ? larger(result, next) : result + next;
+    for (int c = 0; c < x->columns; c += LANES)
+        store(y->type, y->data, c, x->columns - c, pool_columns(x, kind, c));
+}
+
+static void max_backward(const matrix *input, const matrix *dy, void *dx) {
+    const matrix x = *input;
+    for (int c = 0, left = x.columns; left > 0; c += LANES, left -= LANES) {
+        const vec top = pool_columns(&x, POOLING_MAX, c);
+        vec unclaimed = load(dy->type, dy->data, c, left);
+        for (int r = 0; r < x.rows; r++) {
+            const ivec wins = load(x.type, x.data, r * x.stride + c, left) == top;
+            store(x.type, dx, r * x.stride + c, left, choose(wins, unclaimed, splat(0)));
+            unclaimed = choose(wins, splat(0), unclaimed);
         }
-        store(y->type, y->data, c, left, kind == POOLING_MEAN ? result / (float)rows : result);
     }
 }
 

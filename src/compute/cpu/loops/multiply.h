@@ -8,6 +8,17 @@ enum { TILE_VECTORS = LANES == 16 ? 4 : 2 };
 INLINE vec dot(precision kind, vec sums, vec a, vec b) {
     if (kind == PRECISION_FP32)
         return sums + a * b;
+#if LANES > 4
+    /* In assembly, since nothing else in this table may use VNNI. */
+    if (kind == PRECISION_INT8) {
+#if LANES == 16
+        __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+#else
+        __asm__("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(a), "x"(b));
+#endif
+        return sums;
+    }
+#endif
 #ifdef NATIVE_BF16
     __asm__("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
     return sums;
@@ -61,13 +72,15 @@ INLINE void multiply_as(precision kind, const word_product *p) {
 static void multiply(const word_product *p) {
     if (p->precision == PRECISION_FP32)
         multiply_as(PRECISION_FP32, p);
-    else
+    else if (p->precision == PRECISION_BF16)
         multiply_as(PRECISION_BF16, p);
+    else if (LANES > 4)
+        multiply_as(PRECISION_INT8, p);
 }
 
 /* The normal tail is Abramowitz and Stegun's 7.1.26, good to 1e-7. */
 INLINE vec gelu(vec x, vec *slope) {
-    const vec size = (vec)((uvec)x & 0x7FFFFFFF);
+    const vec size = absolute(x);
     const vec bell = exp2_lanes(x * x * (-0.5F * LOG2_E));
     const vec t = 1 / (size * 0.231641888F + 1);
     vec p = t * 0.530702715F - 0.726576014F;
@@ -86,41 +99,86 @@ INLINE vec activate(activation kind, vec x, vec *slope) {
         *slope = choose(x > 0, splat(1), splat(0));
         return larger(splat(0), x);
     }
-    const vec fading = exp2_lanes((vec)((uvec)x & 0x7FFFFFFF) * (-2 * LOG2_E));
+    const vec fading = exp2_lanes(absolute(x) * (-2 * LOG2_E));
     const vec size = (1 - fading) / (1 + fading);
     *slope = 1 - size * size;
     return (vec)((uvec)size ^ ((uvec)x & 0x80000000));
 }
 
-INLINE float finish_as(activation kind, bool with_slopes, const product_output *output,
-                       const matrix *sums, int row, int column) {
-    const product_output out = *output;
-    const matrix in = *sums;
+/* Good to 2.1e-4, which rounding to bf16 hides: a minimax fit of |x| Phi(-|x|) on [0, 4]. */
+INLINE vec quick_gelu(vec x) {
+    const vec size = smaller(absolute(x), splat(4));
+    vec p = size * 6.41566958e-4F - 7.34777977e-3F;
+    p = p * size + 2.82033816e-2F;
+    p = p * size - 2.74742113e-2F;
+    p = p * size - 6.61900648e-2F;
+    p = p * size + 1.25018528e-1F;
+    return larger(splat(0), x) - size * (4 - size) * p;
+}
+
+/* Returns the squares of what a plain product wrote. */
+INLINE vec finish_vector(const product_output *out, vec y, size_t at, int left) {
+    const dtype type = out->y.type;
+    vec slope = {0}, squares = {0};
+    if (out->activation == ACTIVATION_GELU && type == DTYPE_BF16 && !out->slopes)
+        y = quick_gelu(y);
+    else if (out->activation != ACTIVATION_NONE)
+        y = activate(out->activation, y, &slope);
+    else if (out->accumulate)
+        y += load(type, out->y.data, at, left);
+    else
+        squares = y * y;
+    store(type, out->y.data, at, left, y);
+    if (out->slopes)
+        store(type, out->slopes, at, left, slope);
+    return squares;
+}
+
+/* A whole panel, with the arguments before `output` known to the compiler. */
+INLINE float finish_panel(dtype type, activation kind, bool with_slopes,
+                          const product_output *output, const matrix *sums, int row, int column) {
+    product_output out = *output;
+    out.y.type = type;
+    out.activation = kind;
+    out.slopes = with_slopes ? out.slopes : NULL;
+    const float *in = sums->data;
+    const int rows = sums->rows;
     vec squares = {0};
-    for (int c = 0; c < in.columns; c += LANES) {
-        const int left = in.columns - c;
-        const vec bias = out.bias ? load_floats(out.bias, column + c, left) : splat(0);
-        for (int r = 0; r < in.rows; r++) {
-            const size_t at = (row + r) * out.y.stride + column + c;
-            vec y = load_floats(in.data, r * in.stride + c, left) + bias, slope = {0};
-            if (kind != ACTIVATION_NONE)
-                y = activate(kind, y, &slope);
-            else if (out.accumulate)
-                y += load(out.y.type, out.y.data, at, left);
-            else
-                squares += y * y;
-            store(out.y.type, out.y.data, at, left, y);
-            if (with_slopes)
-                store(out.y.type, out.slopes, at, left, slope);
+    for (int c = 0; c < PANEL; c += 4 * LANES) {
+        vec bias[4];
+        UNROLL for (int v = 0; v < 4; v++) {
+            bias[v] = out.bias ? load_whole(out.bias + column + c + v * LANES) : splat(0);
+        }
+        for (int r = 0; r < rows; r++) {
+            vec row_squares = {0};
+            UNROLL for (int v = 0; v < 4; v++) {
+                row_squares +=
+                    finish_vector(&out, load_whole(in + r * PANEL + c + v * LANES) + bias[v],
+                                  (row + r) * out.y.stride + column + c + v * LANES, LANES);
+            }
+            squares += row_squares;
         }
     }
     return sum_lanes(squares);
 }
 
-static float finish(const product_output *out, const matrix *sums, int row, int column) {
-    if (out->activation == ACTIVATION_NONE)
-        return finish_as(ACTIVATION_NONE, false, out, sums, row, column);
-    if (out->activation == ACTIVATION_GELU && !out->slopes)
-        return finish_as(ACTIVATION_GELU, false, out, sums, row, column);
-    return finish_as(out->activation, out->slopes, out, sums, row, column);
+static float finish(const product_output *output, const matrix *sums, int row, int column) {
+    const product_output out = *output;
+    const matrix in = *sums;
+    if (in.columns == PANEL && out.activation == ACTIVATION_NONE)
+        return out.y.type == DTYPE_F32
+                   ? finish_panel(DTYPE_F32, ACTIVATION_NONE, false, &out, &in, row, column)
+                   : finish_panel(DTYPE_BF16, ACTIVATION_NONE, false, &out, &in, row, column);
+    if (in.columns == PANEL && out.activation == ACTIVATION_GELU && out.y.type == DTYPE_BF16)
+        return out.slopes
+                   ? finish_panel(DTYPE_BF16, ACTIVATION_GELU, true, &out, &in, row, column)
+                   : finish_panel(DTYPE_BF16, ACTIVATION_GELU, false, &out, &in, row, column);
+    vec squares = {0};
+    for (int c = 0, left = in.columns; left > 0; c += LANES, left -= LANES) {
+        const vec bias = out.bias ? load_floats(out.bias, column + c, left) : splat(0);
+        for (int r = 0; r < in.rows; r++)
+            squares += finish_vector(&out, load_floats(in.data, r * PANEL + c, left) + bias,
+                                     (row + r) * out.y.stride + column + c, left);
+    }
+    return sum_lanes(squares);
 }

@@ -31,19 +31,3 @@ static void adamw(const adamw_factors *factors, const adamw_span *span) {
             value[i] = adamw_update(f, value[i], gradient[i], &mean[i], &variance[i]);
     }
 }
-
-static void decay(float *x, int count, const float *factors, int factor_count) {
-    enum { CHAINS = 8 }; /* independent products, to cover the multiplier's latency */
-    int i = 0;
-    for (; i + CHAINS * LANES <= count; i += CHAINS * LANES) {
-        vec v[CHAINS];
-        UNROLL for (int c = 0; c < CHAINS; c++) v[c] = load_whole(x + i + c * LANES);
-        for (int f = 0; f < factor_count; f++) {
-            UNROLL for (int c = 0; c < CHAINS; c++) v[c] *= factors[f];
-        }
-        UNROLL for (int c = 0; c < CHAINS; c++) store_whole(x + i + c * LANES, v[c]);
-    }
-    for (; i < count; i++)
-        for (int f = 0; f < factor_count; f++)
-            x[i] *= factors[f];
-}

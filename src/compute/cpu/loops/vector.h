@@ -47,6 +47,20 @@ INLINE vec larger(vec a, vec b) {
 #endif
 }
 
+INLINE vec smaller(vec a, vec b) {
+#if LANES == 16
+    return _mm512_min_ps(a, b);
+#elif LANES == 8
+    return _mm256_min_ps(a, b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
+INLINE vec absolute(vec v) {
+    return (vec)((uvec)v & 0x7FFFFFFF);
+}
+
 /* Combines lanes pairwise until every lane holds the result. */
 #define ACROSS_1(i) ((i) ^ 1)
 #define ACROSS_2(i) ((i) ^ 2)

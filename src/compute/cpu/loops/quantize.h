@@ -1,0 +1,142 @@
+/* int8: weights get one step for each output, and activations one for each row.
+ *
+ * Transformers carry a few activations that are tens of times the rest (Dettmers et al. 2022,
+ * LLM.int8()), and a step that spanned them would flatten the rest. So each row's outliers are cut
+ * off, and what was cut is multiplied in fp32. Nothing depends on any other row. */
+#include "compute/cpu/loops/vector.h"
+
+/* A bit for each lane where a > b. */
+INLINE unsigned lanes_above(vec a, vec b) {
+#if LANES == 16
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#else
+    return (unsigned)_mm256_movemask_ps((vec)(a > b));
+#endif
+}
+
+/* Adding this to a small number leaves the nearest integer in the sum's low bits. */
+#define INTEGER_ROUNDER 0x1.8p23F
+
+INLINE void store_low_bytes(void *to, int left, uvec v) {
+#if LANES == 16
+    const __m128i bytes = _mm512_cvtepi32_epi8((__m512i)v);
+#else
+    const __m256i low = (__m256i)(v & 0xFF);
+    const __m128i halves =
+        _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
+    const __m128i bytes = _mm_packus_epi16(halves, halves);
+#endif
+    if (__builtin_expect(left >= LANES, 1))
+        memcpy(to, &bytes, LANES);
+    else
+        for (int word = 0; word < divide_up(left, 4); word++)
+            memcpy((char *)to + 4 * word, &(int){((__v4si)bytes)[word]}, 4);
+}
+
+/* The least peak of four lanes belongs to the bulk of the row unless all four hold outliers. Twice
+ * that is about 4 standard deviations, so a row without outliers is seldom cut. */
+INLINE float outlier_limit(vec peaks) {
+    peaks = smaller(peaks, __builtin_shufflevector(peaks, peaks, EACH_LANE(ACROSS_1)));
+    peaks = smaller(peaks, __builtin_shufflevector(peaks, peaks, EACH_LANE(ACROSS_2)));
+    return 2 * max_lanes(peaks);
+}
+
+/* False if more values lie outside [low, high] than there is room for. */
+INLINE bool quantize_within(const uint16_t *x, int count, float low, float high, uint8_t *to,
+                            quantized_row *row) {
+    /* 254 steps, so that rounding the zero cannot push the ends out of a byte. */
+    const float step = (high - low) / 254 + 1e-30F, inverse = 1 / step;
+    const int zero = (int)ceilf(-low * inverse);
+    int outliers = 0;
+    for (int c = 0; c < count; c += LANES) {
+        const vec v = load(DTYPE_BF16, x, c, count - c);
+        const vec kept = smaller(larger(v, splat(low)), splat(high));
+        store_low_bytes(to + c, count - c,
+                        (uvec)(kept * inverse + (INTEGER_ROUNDER + (float)zero)));
+        for (unsigned cut = lanes_above(absolute(v), absolute(kept)); cut; cut &= cut - 1) {
+            if (outliers == MAX_OUTLIERS)
+                return false;
+            const int column = c + __builtin_ctz(cut);
+            const float value = bf16_to_float(x[column]);
+            row->columns[outliers] = column;
+            row->excess[outliers++] = value - (value > 0 ? high : low);
+        }
+    }
+    row->step = step;
+    row->zero = zero;
+    row->outliers = outliers;
+    return true;
+}
+
+static void quantize(const matrix *from, uint8_t *to, quantized_row *rows) {
+    const matrix m = *from;
+    for (int r = 0; r < m.rows; r++, to += round_up(m.columns, 4)) {
+        const uint16_t *x = row_of(&m, r);
+        vec top = {0}, bottom = {0};
+        for (int c = 0; c < m.columns; c += LANES) {
+            const vec v = load(DTYPE_BF16, x, c, m.columns - c);
+            top = larger(v, top);
+            bottom = smaller(v, bottom);
+        }
+        const float above = max_lanes(top), below = max_lanes(-bottom);
+        float limit = outlier_limit(larger(top, -bottom));
+        while (!quantize_within(x, m.columns, below < limit ? -below : -limit,
+                                above < limit ? above : limit, to, &rows[r]))
+            limit = limit > 0 ? 2 * limit : INFINITY;
+    }
+}
+
+static void quantize_weights(const matrix *from, int8_t *to, float *steps, int32_t *totals) {
+    const matrix m = *from;
+    for (int r = 0; r < m.rows; r++, to += round_up(m.columns, 4)) {
+        const float *weights = row_of(&m, r);
+        vec peaks = {0}, total = {0};
+        for (int c = 0; c < m.columns; c += LANES)
+            peaks = larger(absolute(load_floats(weights, c, m.columns - c)), peaks);
+        steps[r] = max_lanes(peaks) / 127 + 1e-30F;
+        const float inverse = 1 / steps[r];
+        for (int c = 0; c < m.columns; c += LANES) {
+            const vec rounded = load_floats(weights, c, m.columns - c) * inverse + INTEGER_ROUNDER;
+            store_low_bytes(to + c, m.columns - c, (uvec)rounded);
+            total += rounded - INTEGER_ROUNDER;
+        }
+        totals[r] = (int32_t)sum_lanes(total);
+    }
+}
+
+INLINE void dequantize_vectors(int vectors, const word_product *product, const quantized_row *rows,
+                               const float *steps, const int32_t *totals, int column) {
+    const word_product p = *product;
+    for (int r = 0; r < p.rows; r++) {
+        const quantized_row *row = &rows[r];
+        float *sums = p.c + r * p.c_stride + column;
+        vec real[PANEL / LANES];
+        UNROLL for (int v = 0; v < vectors; v++) {
+            const uvec offset = (uvec)load_whole(totals + column + v * LANES) * (uint32_t)row->zero;
+            real[v] =
+                __builtin_convertvector((ivec)((uvec)load_whole(sums + v * LANES) - offset), vec) *
+                row->step;
+        }
+        for (int i = 0; i < row->outliers; i++) {
+            const unsigned at = row->columns[i];
+            const uint32_t *words = (const uint32_t *)p.b + at / 4 * p.b_stride + column;
+            UNROLL for (int v = 0; v < vectors; v++) {
+                const ivec weight =
+                    (ivec)((uvec)load_whole(words + v * LANES) << (24 - at % 4 * 8)) >> 24;
+                real[v] += __builtin_convertvector(weight, vec) * row->excess[i];
+            }
+        }
+        UNROLL for (int v = 0; v < vectors; v++) {
+            store_whole(sums + v * LANES, real[v] * load_whole(steps + column + v * LANES));
+        }
+    }
+}
+
+static void dequantize(const word_product *p, const quantized_row *rows, const float *steps,
+                       const int32_t *totals) {
+    if (p->columns == PANEL)
+        dequantize_vectors(PANEL / LANES, p, rows, steps, totals, 0);
+    else
+        for (int column = 0; column < p->columns; column += LANES)
+            dequantize_vectors(1, p, rows, steps, totals, column);
+}
