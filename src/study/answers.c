@@ -7,10 +7,12 @@
 
 static const float USUAL_THRESHOLD = 0.5F;
 
-/* A label keeps the usual threshold if it has too few positive rows to tune one on; or if no
- * threshold gives it a useful F1, where the best would say yes to almost anything. */
-enum { LEAST_POSITIVES = 5 };
-static const double LEAST_F1 = 0.1;
+/* Thresholds are chosen among evenly spaced logits, with 0 in the middle. */
+enum { GRID = 201 };
+static const double GRID_STEP = 0.1;
+static const double CUT_SOFTNESS = 0.25;  /* in logits */
+static const double PRIOR_POSITIVES = 20; /* what the model's own probabilities count for */
+static const double LEAST_F1 = 0.05;      /* below this, the best cut says yes to almost anything */
 
 static const double COLDEST = 0.25;
 static const double HOTTEST = 8;
@@ -84,35 +86,59 @@ static emo_status fit_temperature(target_info *meaning, logit_rows logits, const
     return EMO_OK;
 }
 
-typedef struct scored_row {
-    float score;
-    bool positive;
-} scored_row;
+/* One label's validation rows, counted by their logit. */
+typedef struct histogram {
+    double rows[GRID], positives[GRID];
+    double all_positives;
+} histogram;
 
-static int highest_first(const void *left, const void *right) {
-    const float a = ((const scored_row *)left)->score;
-    const float b = ((const scored_row *)right)->score;
-    return (a < b) - (a > b);
+static double logit_at(int bin) {
+    return (bin - (GRID - 1) / 2.0) * GRID_STEP;
 }
 
-/* Midway between the two scores where a cut gives the highest F1. */
-static float best_threshold(scored_row *rows, size_t count) {
-    size_t positives = 0;
-    for (size_t i = 0; i < count; i++)
-        positives += rows[i].positive;
-    if (positives < LEAST_POSITIVES)
-        return USUAL_THRESHOLD;
-    qsort(rows, count, sizeof *rows, highest_first);
+static double sigmoid(double logit) {
+    return 1 / (1 + exp(-logit));
+}
+
+static double expected_positives(const histogram *seen, double shift) {
+    double expected = 0;
+    for (int bin = 0; bin < GRID; bin++)
+        expected += seen->rows[bin] * sigmoid(logit_at(bin) - shift);
+    return expected;
+}
+
+/* A few positive rows would put the threshold anywhere, so blend them with those that the model
+ * expects. Class weights inflate its logits: first lower those until it expects a likely number. */
+static void blend_with_expectation(histogram *seen) {
+    const double likely = seen->all_positives + 2 * sqrt(seen->all_positives) + 2;
+    double shift = 0;
+    while (expected_positives(seen, shift) > likely)
+        shift += GRID_STEP;
+    const double trust = PRIOR_POSITIVES / (PRIOR_POSITIVES + seen->all_positives);
+    seen->all_positives = 0;
+    for (int bin = 0; bin < GRID; bin++) {
+        const double expected = seen->rows[bin] * sigmoid(logit_at(bin) - shift);
+        seen->positives[bin] += trust * (expected - seen->positives[bin]);
+        seen->all_positives += seen->positives[bin];
+    }
+}
+
+/* The cut is soft, so that no single row decides, and a clear gap is cut near its middle. */
+static float best_threshold(const histogram *seen) {
     float threshold = USUAL_THRESHOLD;
     double best = LEAST_F1;
-    for (size_t taken = 1, hits = 0; taken <= count; taken++) {
-        hits += rows[taken - 1].positive;
-        const float last = rows[taken - 1].score;
-        const float next = taken < count ? rows[taken].score : 0;
-        const double f1 = 2.0 * (double)hits / (double)(taken + positives);
-        if (next < last && f1 > best) {
+    for (int cut = 0; cut < GRID; cut++) {
+        double hits = 0;
+        double taken = 0;
+        for (int bin = 0; bin < GRID; bin++) {
+            const double share = sigmoid((logit_at(bin) - logit_at(cut)) / CUT_SOFTNESS);
+            hits += share * seen->positives[bin];
+            taken += share * seen->rows[bin];
+        }
+        const double f1 = 2 * hits / (taken + seen->all_positives);
+        if (f1 > best) {
             best = f1;
-            threshold = fmaxf((last + next) / 2, nextafterf(next, 1));
+            threshold = (float)sigmoid(logit_at(cut));
         }
     }
     return threshold;
@@ -125,15 +151,17 @@ emo_status calibrate_target(target_info *meaning, logit_rows logits, const float
     TRY(fit_temperature(meaning, logits, truth, error));
     if (meaning->task == TASK_SINGLE)
         return EMO_OK;
-    AUTO_FREE scored_row *rows = NULL;
-    TRY_ALLOC(rows, logits.rows, error);
     for (int label = 0; label < meaning->count; label++) {
+        histogram seen = {0};
         for (size_t row = 0; row < logits.rows; row++) {
-            rows[row] = (scored_row){logits.first[row * logits.stride + label],
-                                     truth[row * meaning->count + label] > 0};
-            logits_to_scores(TASK_MULTI, &rows[row].score, 1, meaning->temperature);
+            const double logit = logits.first[row * logits.stride + label] / meaning->temperature;
+            const long bin = lround(fmin(fmax((logit - logit_at(0)) / GRID_STEP, 0), GRID - 1));
+            seen.rows[bin]++;
+            seen.positives[bin] += truth[row * meaning->count + label];
+            seen.all_positives += truth[row * meaning->count + label];
         }
-        thresholds[label] = best_threshold(rows, logits.rows);
+        blend_with_expectation(&seen);
+        thresholds[label] = best_threshold(&seen);
     }
     meaning->thresholds = thresholds;
     return EMO_OK;

@@ -20,7 +20,7 @@ static const train_recipe FROZEN_RECIPE = {.epochs = 12,
                                            .decay = true,
                                            .start_at_prior = true};
 
-/* Within the ranges of Liu et al. 2019 (RoBERTa), table 10. */
+/* The rate, the batch size and the warm-up are among those of Liu et al. 2019 (RoBERTa). */
 static const train_recipe FINETUNE_RECIPE = {.epochs = 3,
                                              .batch_size = 16,
                                              .choice = KEEP_BEST_SCORE,

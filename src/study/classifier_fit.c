@@ -180,6 +180,9 @@ static emo_status run_trainer(const classifier *self, const train_data *data, fi
     if (job->checkpoint) {
         place.key = checkpoint_key(self, job);
         TRY(checkpoint_resume(&place, loop, job->listener, &fit->resumed, error));
+        if (fit->resumed)
+            progress_note(job->listener, "Resuming from the checkpoint in epoch %d",
+                          MIN(trainer_report(loop).epochs + 1, recipe.epochs));
         hooks.checkpoint = checkpoint_save;
         hooks.context = &place;
         hooks.checkpoint_seconds = job->checkpoint_seconds;

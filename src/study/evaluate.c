@@ -67,9 +67,10 @@ emo_status study_evaluate(const settings *options, const progress *listener, stu
     AUTO(corpus) data = NULL;
     AUTO(saved_classifier) saved = NULL;
     g_auto(pairings) paired = {0};
-    TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
     TRY(saved_classifier_open(options, listener, &saved, error));
     const classifier_info *info = saved_classifier_info(saved);
+    TRY(corpus_read_like(options->data, &options->reading,
+                         json_object_get(info->training, "columns"), listener, &data, error));
     TRY(pair_up(data, info, listener, &paired, error));
 
     AUTO_FREE float *logits = NULL;

@@ -13,6 +13,34 @@ int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS])
     return count;
 }
 
+json_t *corpus_columns_json(const corpus *data) {
+    return json_pack("{s:s?, s:s?, s:s?, s:s?}", "text", data->columns.text, "label",
+                     data->columns.label, "label_type",
+                     data->labels.count ? task_name(data->labels.task) : NULL, "appraisal",
+                     data->columns.appraisal);
+}
+
+emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,
+                            const progress *listener, corpus **out, emo_error *error) {
+    const char *label = json_text_or(columns, "label", NULL);
+    data_options alike = *given;
+    if (!given->text)
+        alike.text = json_text_or(columns, "text", NULL);
+    if (!given->label && !given->appraisal) {
+        alike.label = label;
+        alike.appraisal = json_text_or(columns, "appraisal", NULL);
+    }
+    if (!given->label_type && g_strcmp0(alike.label, label) == 0)
+        alike.label_type = json_text_or(columns, "label_type", NULL);
+    /* A pipe cannot be read twice, and a known corpus says its own columns. */
+    if (columns && !given->corpus && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        const emo_status status = corpus_read(path, &alike, CORPUS_LABELS, listener, out, error);
+        if (status != EMO_BAD_INPUT)
+            return status;
+    }
+    return corpus_read(path, given, CORPUS_LABELS, listener, out, error);
+}
+
 static bool rows_differ(const label_set *set, size_t rows) {
     for (size_t i = set->count; i < rows * set->count; i++)
         if (set->values[i] != set->values[i % set->count])
@@ -58,7 +86,13 @@ emo_status hold_out_validation(const corpus *data, int32_t *rows, size_t count, 
     if ((double)count * share >= FEWEST_VALIDATION_ROWS) {
         AUTO_FREE int32_t *held = NULL;
         TRY_ALLOC(held, count, error);
-        TRY(split_hold_out(&(split_rows){data, rows, count, NULL}, share, draws, held, error));
+        const emo_status status =
+            split_hold_out(&(split_rows){data, rows, count, NULL}, share, draws, held, error);
+        if (status != EMO_OK) {
+            error_prefix(error,
+                         "setting validation rows aside (--validation-share 0 does without)");
+            return status;
+        }
         kept = 0;
         for (size_t i = 0, moved = 0; i < count; i++) {
             if (held[i])
@@ -113,8 +147,11 @@ static emo_status check_names(const corpus *data, const label_set *set, const ta
                 "%s: %s has no label \"%s\". Rename it, drop its rows or check --label. The "
                 "labels of %s are: %s",
                 data->path, owner, set->names[label], owner, known);
-    if (meaning->task == TASK_RATING && set->count < (size_t)meaning->count)
-        return FAIL(error, EMO_BAD_INPUT, "%s: it needs a column for each rating of %s: %s",
+    /* A label that no cell names is absent from every row; one without a column is unknown. */
+    g_autofree char *names = g_strjoinv(",", set->names);
+    const char *columns = set == &data->labels ? data->columns.label : data->columns.appraisal;
+    if (g_str_equal(names, columns) && set->count < (size_t)meaning->count)
+        return FAIL(error, EMO_BAD_INPUT, "%s: it needs a column for each label of %s: %s",
                     data->path, owner, known);
     return EMO_OK;
 }

@@ -9,6 +9,14 @@
 enum { MAX_LABEL_SETS = 2 };
 int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS]);
 
+/* A new object with the columns that were read, and the type of the labels. */
+json_t *corpus_columns_json(const corpus *data);
+
+/* Reads a labelled file. What `given` leaves open is first tried as `columns`, which
+ * corpus_columns_json made of the training data or which is NULL; then left to the reader. */
+emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,
+                            const progress *listener, corpus **out, emo_error *error);
+
 /* Sets the targets of `info` and of `job`, and the job's rows, seed and adversary, all borrowed
  * from `data`. Fails if there is nothing to learn. */
 emo_status corpus_fit_job(const corpus *data, const settings *options, classifier_info *info,

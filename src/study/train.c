@@ -115,11 +115,13 @@ static void summarise(const settings *options, const fitted *fit, const json_t *
 }
 
 static emo_status finish(const folder *place, const classifier *chosen, fitted *fit,
-                         classifier_info info, json_t *result, emo_error *error) {
+                         const train_rows *rows, json_t *result, emo_error *error) {
+    classifier_info info = rows->info;
     json_auto_t *scores = json_object();
     if (fit->job.data.validation_count)
         TRY(validate(fit, &info, scores, error));
     json_auto_t *training = training_json(chosen, fit, scores);
+    json_object_set_new(training, "columns", corpus_columns_json(rows->data));
     info.max_length = chosen->max_length;
     info.training = training;
     TRY(model_folder_save(place, chosen->base, fit->network, &info, error));
@@ -155,11 +157,11 @@ emo_status study_train(const settings *options, const progress *listener, study_
     AUTO(fitted) fit = NULL;
     const emo_status status = classifier_fit(chosen, &job, &fit, error);
     if (status == EMO_INTERRUPTED)
-        return FAIL(error, status, "stopped; the same command goes on from here");
+        progress_note(listener, "Saved a checkpoint; the same command goes on from there");
     TRY(status);
 
     corpus_describe(rows->data, inputs->cut, output->result);
-    TRY(finish(place, chosen, fit, rows->info, output->result, error));
+    TRY(finish(place, chosen, fit, rows, output->result, error));
     checkpoint_remove(&(checkpoint){.path = checkpoint_path});
     if (json_is_true(json_object_get(output->result, "collapsed")))
         progress_note(listener, "Warning: the model collapsed, and gives every validation row the "

@@ -63,8 +63,9 @@ static emo_status read_validation(train_rows *self, const settings *options,
                                   const progress *listener, emo_error *error) {
     data_options reading = options->reading;
     reading.topic = reading.group = NULL; /* validation needs neither */
-    TRY(corpus_read(options->validation, &reading, CORPUS_LABELS, listener, &self->validation,
-                    error));
+    json_auto_t *columns = corpus_columns_json(self->data);
+    TRY(corpus_read_like(options->validation, &reading, columns, listener, &self->validation,
+                         error));
     self->job.rows += self->validation->rows;
     self->text_count += self->validation->text_count;
     note_shared_texts(self, listener);

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "stats/metrics.h"
 #include "study/answers.h"
 #include "support/check.h"
 
@@ -34,30 +35,37 @@ static void temperature_undoes_overconfidence(void **state G_GNUC_UNUSED) {
     assert_temperature_is_found(TASK_MULTI);
 }
 
-static void thresholds_fit_each_label_that_has_enough_rows(void **state G_GNUC_UNUSED) {
-    enum { FEW = 20 };
-    float logits[FEW][2];
-    float truth[FEW][2];
-    for (int row = 0; row < FEW; row++) {
-        logits[row][0] = logits[row][1] = -1 - 0.1F * (float)row;
-        truth[row][0] = row < 6;
-        truth[row][1] = row < 2;
+/* Label 0 is parted by a clear gap far below 0; label 1 is calibrated, so its best threshold is
+ * half its best F1 (Lipton, Elkan and Narayanaswamy 2014); label 2 never occurs. */
+static void each_label_gets_the_threshold_of_its_best_f1(void **state G_GNUC_UNUSED) {
+    g_autofree float *logits = g_new(float, (size_t)ROWS *LABELS);
+    g_autofree float *truth = g_new0(float, (size_t)ROWS *LABELS);
+    rng draws = rng_derive(1, "thresholds", 0);
+    for (size_t at = 0; at < (size_t)ROWS * LABELS; at += LABELS) {
+        truth[at] = rng_uniform(&draws) < 0.01;
+        logits[at] = truth[at] > 0 ? -2 : -7;
+        logits[at + 1] = (float)(2 * rng_normal(&draws) - 2);
+        truth[at + 1] = rng_uniform(&draws) < 1 / (1 + expf(-logits[at + 1]));
+        logits[at + 2] = -9;
     }
-    target_info meaning = {.task = TASK_MULTI, .count = 2, .temperature = 1};
-    const logit_rows rows = {logits[0], FEW, 2};
-    float thresholds[2];
+    target_info meaning = {.task = TASK_MULTI, .count = LABELS, .temperature = 1};
+    const logit_rows rows = {logits, ROWS, LABELS};
+    float thresholds[LABELS];
     AUTO_FREE float *answers = NULL;
-    assert_ok(calibrate_target(&meaning, rows, truth[0], thresholds, &error));
+    assert_ok(calibrate_target(&meaning, rows, truth, thresholds, &error));
     assert_ok(answer_rows(&meaning, rows, &answers, &error));
-    for (size_t row = 0; row < FEW; row++)
-        assert_near(answers[2 * row], truth[row][0], 0);
-    assert_near(thresholds[1], 0.5, 0);
+    const answer_sheet sheet = {TASK_MULTI, ROWS, LABELS, truth, answers, NULL};
+    AUTO(metrics) scores = NULL;
+    assert_ok(metrics_new(&sheet, &scores, &error));
+    assert_near(scores->per_label[0].f1, 100, 0);
+    assert_near(thresholds[1], scores->per_label[1].f1 / 200, 0.06);
+    assert_near(thresholds[2], 0.5, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(temperature_undoes_overconfidence),
-        cmocka_unit_test(thresholds_fit_each_label_that_has_enough_rows),
+        cmocka_unit_test(each_label_gets_the_threshold_of_its_best_f1),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

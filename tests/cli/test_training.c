@@ -1,0 +1,216 @@
+/* train, predict, evaluate and crossval, end to end on the tiny encoder. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "command.h"
+
+#define TINY "'" SOURCE_DIR "/tests/data/tiny-encoder'"
+#define ENCODER " --quiet --threads 1 --encoder " TINY
+#define FINETUNE ENCODER " --learning-rate 3e-3 --epochs 8"
+#define FROZEN ENCODER " --classifier frozen"
+
+/* One word of each text decides its label, its 0/1 columns and its rating; another is its topic. */
+static void write_events(const char *path, size_t rows, uint64_t seed) {
+    static const char *const cues[] = {"happy", "sad", "afraid"};
+    static const char *const labels[] = {"joy", "sadness", "fear"};
+    static const char *const topics[] = {"school", "hospital"};
+    static const char *const fillers[] = {"my",  "friend", "was",  "at",   "the",  "when", "dog",
+                                          "car", "today",  "very", "then", "with", "her",  "home"};
+    rng draws = rng_derive(seed, "events", 0);
+    g_autoptr(GString) table = g_string_new("text,label,pleasant,loss,valence,place\n");
+    for (size_t row = 0; row < rows; row++) {
+        const size_t kind = row % 3;
+        const char *topic = topics[rng_below(&draws, 2)];
+        for (int i = 0; i < 3; i++)
+            g_string_append_printf(table, "%s ", fillers[rng_below(&draws, COUNT_OF(fillers))]);
+        g_string_append_printf(table, "%s %s,%s,%d,%d,%d,%s\n", cues[kind], topic, labels[kind],
+                               kind == 0, kind == 1, (int[]){90, 10, 40}[kind], topic);
+    }
+    workspace_write(path, table->str);
+}
+
+static int prepare(void **state) {
+    workspace_enter(state);
+    write_events("train.csv", 240, 1);
+    write_events("test.csv", 60, 2);
+    json_decref(shell_json("emotopic train train.csv --label label -o single --json" FINETUNE));
+    return 0;
+}
+
+/* The member at a path such as "labels/joy/f1". */
+static const json_t *member(const json_t *value, const char *path) {
+    g_auto(GStrv) names = g_strsplit(path, "/", -1);
+    for (char **name = names; *name; name++)
+        value = json_is_array(value) ? json_array_get(value, strtoul(*name, NULL, 10))
+                                     : json_object_get(value, *name);
+    if (!value)
+        fail_msg("the result has no %s", path);
+    return value;
+}
+
+static double number(const json_t *value, const char *path) {
+    assert_true(json_is_number(member(value, path)));
+    return json_number_value(member(value, path));
+}
+
+static void assert_refused(int status, const char *script, const char *message) {
+    g_auto(printed) text = shell(status, script);
+    assert_contains(text.err, message);
+}
+
+static void learns_single_labels(void **state G_GNUC_UNUSED) {
+    json_auto_t *scores = shell_json("emotopic evaluate single test.csv --label label --json");
+    assert_true(number(scores, "micro_f1") > 95 && number(scores, "labels/fear/f1") > 95);
+    assert_near(number(scores, "constant_f1"), 100.0 / 3, 1e-3);
+    assert_near(number(scores, "confusion/counts/1/1"), 20, 1);
+
+    json_auto_t *answer = shell_json("echo 'my dog was sad school' | emotopic predict single");
+    assert_string_equal(json_string_value(member(answer, "label")), "sadness");
+    assert_near(number(answer, "scores/joy") + number(answer, "scores/sadness") +
+                    number(answer, "scores/fear"),
+                1, 1e-5);
+}
+
+static void learns_labels_and_appraisals_at_once(void **state G_GNUC_UNUSED) {
+    json_auto_t *trained =
+        shell_json("emotopic train train.csv --label label --appraisal pleasant,loss "
+                   "--validation test.csv --class-weights balanced -o both --json" FINETUNE);
+    assert_near(number(trained, "train_rows"), 240, 0);
+    assert_near(number(trained, "tokens"), 240 * 7 * 8, 0);
+    assert_true(number(trained, "train_seconds") > 0);
+    assert_true(number(trained, "targets/appraisal/thresholds/loss") != 0.5);
+    assert_true(number(trained, "validation/appraisal/micro_f1") > 95);
+
+    /* The saved thresholds give the saved scores. */
+    json_auto_t *scores =
+        shell_json("emotopic evaluate both test.csv --label loss,pleasant --json");
+    assert_near(number(scores, "micro_f1"), number(trained, "validation/appraisal/micro_f1"), 1e-3);
+    json_auto_t *answer = shell_json("echo 'my dog was happy school' | emotopic predict both");
+    assert_string_equal(json_string_value(member(answer, "appraisal/labels/0")), "pleasant");
+}
+
+static void learns_ratings_on_their_own_scale(void **state G_GNUC_UNUSED) {
+    json_auto_t *scores = shell_json(
+        "emotopic train train.csv --label valence --label-type rating -o rated" FINETUNE " >log && "
+        "emotopic evaluate rated test.csv --json");
+    assert_true(number(scores, "rmse") < 10 && number(scores, "r") > 0.95);
+    assert_near(number(scores, "constant_rmse"), 33, 0.01);
+}
+
+static void a_frozen_head_learns_too(void **state G_GNUC_UNUSED) {
+    json_auto_t *scores =
+        shell_json("emotopic train train.csv --label label -o head" FROZEN " >log && "
+                   "emotopic evaluate head test.csv --label label --json");
+    assert_true(number(scores, "macro_f1") > 90);
+}
+
+static void the_thesis_recipe_has_an_adversary_on_its_relu_layer(void **state G_GNUC_UNUSED) {
+    json_auto_t *trained =
+        shell_json("emotopic train train.csv --label label --topic place --recipe thesis "
+                   "--ramp-lambda --epochs 2 -o thesis --json" ENCODER);
+    assert_string_equal(json_string_value(member(trained, "classifier/head/hidden/1/activation")),
+                        "relu");
+    assert_in_range((int)number(trained, "history/1/adversary_accuracy"), 25, 100);
+    json_auto_t *scores = shell_json("emotopic evaluate thesis test.csv --label label --json");
+    assert_near(number(scores, "rows"), 60, 0);
+}
+
+static void the_order_of_rows_does_not_matter(void **state G_GNUC_UNUSED) {
+    g_auto(printed) text =
+        shell(0, "(head -1 train.csv; tail -n +2 train.csv | sort) >sorted.csv && "
+                 "emotopic train sorted.csv --label label -o sorted" FINETUNE " && "
+                 "cmp sorted/model.safetensors single/model.safetensors");
+}
+
+static void a_killed_run_resumes_to_the_same_model(void **state G_GNUC_UNUSED) {
+    json_auto_t *resumed = shell_json(
+        "set -- train train.csv --label label --topic place --epochs 30 --learning-rate "
+        "1e-3" ENCODER ";"
+        "emotopic \"$@\" -o whole >log || exit;"
+        "emotopic \"$@\" -o killed --checkpoint-seconds 0 >log & "
+        "until [ -e killed/checkpoint.bin ] || [ -e killed/config.json ]; do sleep 0.01; done;"
+        "sleep 0.03; kill -KILL $!; wait;"
+        "emotopic \"$@\" -o killed --json && diff -r whole killed");
+    assert_true(json_is_true(member(resumed, "resumed")));
+}
+
+static void predict_answers_each_line_as_it_comes(void **state G_GNUC_UNUSED) {
+    g_auto(printed) text = shell(
+        0, "mkfifo questions answers; timeout 60 emotopic predict single <questions >answers & "
+           "exec 3>questions 4<answers;"
+           "for text in 'my dog was happy school' '' 'my dog was afraid school'; do "
+           "echo $text >&3; read -r line <&4; echo $line; done;"
+           "exec 3>&-; wait $!");
+    assert_contains(text.out, "{\"row\":1,\"label\":\"joy\"");
+    assert_contains(text.out, "{\"row\":2,\"label\":null,\"scores\":{},\"skipped\":\"no text\"}");
+    assert_contains(text.out, "{\"row\":3,\"label\":\"fear\"");
+}
+
+static void predict_answers_all_rows_before_a_bad_one(void **state G_GNUC_UNUSED) {
+    g_auto(printed) text =
+        shell(2, "(yes 'my dog was sad school' | head -1200; printf '\\377\\n') >lines.txt;"
+                 "emotopic predict single --threads 1 <lines.txt");
+    assert_contains(text.out, "{\"row\":1200,\"label\":\"sadness\"");
+    assert_contains(text.err, "1201");
+}
+
+static void crossval_scores_every_row_once_and_resumes(void **state G_GNUC_UNUSED) {
+    const char *script = "emotopic crossval train.csv --label label --appraisal valence --folds 3 "
+                         "-o folds --json" FROZEN;
+    json_auto_t *first = shell_json(script);
+    assert_true(number(first, "micro_f1") > 85 && number(first, "appraisal/r") > 0.8);
+    assert_near(number(first, "folds/0/rows") + number(first, "folds/1/rows") +
+                    number(first, "folds/2/rows"),
+                240, 0);
+    json_auto_t *again = shell_json(script);
+    assert_true(json_equal(first, again));
+}
+
+static void collapse_is_reported(void **state G_GNUC_UNUSED) {
+    g_autoptr(GString) table = g_string_new("text,label\n");
+    for (int row = 0; row < 100; row++) /* every text is one unknown word */
+        g_string_append_printf(table, "ж%d,%s\n", row, row % 4 ? "usual" : "rare");
+    workspace_write("noise.csv", table->str);
+    json_auto_t *trained = shell_json("emotopic train noise.csv -o flat --epochs 1 --json" ENCODER);
+    assert_true(json_is_true(member(trained, "collapsed")));
+}
+
+static void mistakes_get_a_remedy(void **state G_GNUC_UNUSED) {
+    workspace_write("other.csv", "text,label\nso happy,JOY\nso angry,anger\n");
+    assert_refused(2, "emotopic evaluate single other.csv --label label", "no label \"anger\"");
+    assert_refused(2, "emotopic train train.csv --label label --validation other.csv -o m" ENCODER,
+                   "the training data has no label \"anger\"");
+    assert_refused(2, "emotopic evaluate single test.csv --label valence --label-type rating",
+                   "--label-type");
+    assert_refused(2, "emotopic evaluate single test.csv --label pleasant,loss",
+                   "no label \"pleasant\"");
+    workspace_write("one.csv", "text,label\nso happy,joy\nso glad,joy\n");
+    assert_refused(2, "emotopic train one.csv --label label -o m" ENCODER, "at least two");
+    assert_refused(2, "emotopic crossval other.csv --label label" ENCODER, "at least 5");
+    assert_refused(2, "echo a | emotopic predict " TINY, "not a classifier");
+    assert_refused(2, "emotopic train test.csv --label label --precision int8 -o m" ENCODER,
+                   "int8");
+    assert_refused(2, "emotopic train test.csv --label label --max-length 999 -o m" ENCODER,
+                   "--max-length 999");
+    assert_refused(2, "emotopic train test.csv --label label --encoder single -o single/",
+                   "overwritten");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(learns_single_labels),
+        cmocka_unit_test(learns_labels_and_appraisals_at_once),
+        cmocka_unit_test(learns_ratings_on_their_own_scale),
+        cmocka_unit_test(a_frozen_head_learns_too),
+        cmocka_unit_test(the_thesis_recipe_has_an_adversary_on_its_relu_layer),
+        cmocka_unit_test(the_order_of_rows_does_not_matter),
+        cmocka_unit_test(a_killed_run_resumes_to_the_same_model),
+        cmocka_unit_test(predict_answers_each_line_as_it_comes),
+        cmocka_unit_test(predict_answers_all_rows_before_a_bad_one),
+        cmocka_unit_test(crossval_scores_every_row_once_and_resumes),
+        cmocka_unit_test(collapse_is_reported),
+        cmocka_unit_test(mistakes_get_a_remedy),
+    };
+    return cmocka_run_group_tests(tests, prepare, workspace_leave);
+}
