@@ -14,13 +14,14 @@ compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOB
 
 all:
 	$(configure)
-	$(compile) --target cli
+	$(compile) --target product
 
 packages:
 	@scripts/install-packages
 
 demo: packages
-	@$(MAKE) --no-print-directory all
+	$(configure)
+	$(compile) --target cli
 	$(BUILD)/emotopic audit examples/events.csv -o out/demo
 
 test: packages

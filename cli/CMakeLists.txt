@@ -9,3 +9,10 @@ target_compile_options(cli PRIVATE $<$<BOOL:${EMO_WERROR}>:-Werror>)
 set_target_properties(cli PROPERTIES
   OUTPUT_NAME emotopic
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# All that users run, without the tests.
+add_custom_target(product)
+add_dependencies(product cli)
+if(TARGET emotopic-cuda)
+  add_dependencies(product emotopic-cuda)
+endif()

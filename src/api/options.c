@@ -44,7 +44,7 @@ const option option_table[] = {
      "the column of texts, if more than one could be"},
     {"label", ALL, FIELD(reading.label), "COL,...", NULL,
      "the column of labels, or one column for each label"},
-    {"label-type", READS_LABELS, FIELD(reading.label_type), "single|multi|rating", NULL,
+    {"label-type", ALL, FIELD(reading.label_type), "single|multi|rating", NULL,
      "the kind of label, if the cells do not show it"},
     {"appraisal", READS_LABELS, FIELD(reading.appraisal), "COL,...", NULL,
      "columns of appraisals, as 0/1 or ratings"},
