@@ -1,18 +1,21 @@
 #include "report/format.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
-numeral format_points(const json_t *object, const char *name) {
-    numeral out = {"n/a"};
-    const json_t *member = json_object_get(object, name);
-    if (json_is_number(member)) {
-        /* Halves round as on the page, and adding 0 turns -0 into 0. */
-        const double rounded = floor(json_number_value(member) * 10 + 0.5) / 10 + 0.0;
-        g_ascii_formatd(out.text, sizeof out.text, "%.1f", rounded);
-    }
+numeral format_decimal(double value, int decimals) {
+    numeral out;
+    const char format[] = {'%', '.', (char)('0' + decimals), 'f', '\0'};
+    /* Halves round upward as in the page's script, and nothing rounds to -0. */
+    const double scale = pow(10, decimals);
+    g_ascii_formatd(out.text, sizeof out.text, format, floor(value * scale + 0.5) / scale);
     return out;
+}
+
+numeral format_points(const json_t *object, const char *name) {
+    if (!member_is_number(object, name))
+        return (numeral){"n/a"};
+    return format_decimal(json_number_value(json_object_get(object, name)), 1);
 }
 
 numeral format_count(size_t count) {

@@ -4,11 +4,14 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 /* Returned by value, so that `format_count(n).text` can stand among printf's arguments. */
 typedef struct numeral {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
 } numeral;
+
+numeral format_decimal(double value, int decimals);
 
 /* The member `name` with one decimal, or "n/a" if it is not a number. */
 numeral format_points(const json_t *object, const char *name);
@@ -19,6 +22,14 @@ numeral format_count(size_t count);
 /* Valid UTF-8 in which each control code, line break or change of direction has become a space.
  * Release it with g_free(). */
 char *format_plain(const char *text);
+
+static inline bool member_is(const json_t *object, const char *name, const char *text) {
+    return g_strcmp0(json_string_value(json_object_get(object, name)), text) == 0;
+}
+
+static inline bool member_is_number(const json_t *object, const char *name) {
+    return json_is_number(json_object_get(object, name));
+}
 
 /* The member `name`, or 0 if it is not an integer. */
 static inline size_t member_count(const json_t *object, const char *name) {

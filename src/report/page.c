@@ -35,6 +35,7 @@ static void append_finding(GString *page, int number, const finding_words *findi
     g_string_append(page, "</div>\n<div>");
     append_escaped(page, "<p>", finding->meaning, "</p>");
     append_escaped(page, "<p>", finding->why, "</p>");
+    append_escaped(page, "<p class=\"evidence\">", finding->evidence, "</p>");
     g_string_append(page, "</div>\n");
     append_escaped(page, "<p class=\"action\"><b>What to do.</b> ", finding->action, "</p>\n");
     g_string_append(page, "</article>\n");
@@ -51,14 +52,11 @@ static void append_verdict(GString *page, const json_t *result) {
     g_string_append(page, "</div>\n");
     append_escaped(page, "<p class=\"callout\"><a href=\"#fixes\">Does a fix help?</a> ", words.fix,
                    "</p>\n");
+}
 
-    const json_t *caveats = json_object_get(result, "caveats");
-    if (json_array_size(caveats) == 0)
-        return;
-    g_string_append(page, "<h2 class=\"minor\">Keep in mind</h2>\n<ul id=\"caveats\">\n");
+static void append_caveats(GString *page, const json_t *caveats) {
     for (size_t i = 0; i < json_array_size(caveats); i++)
         append_escaped(page, "<li>", json_string_value(json_array_get(caveats, i)), "</li>\n");
-    g_string_append(page, "</ul>\n");
 }
 
 /* The page's security policy lets the script with this digest run, and no other. */
@@ -88,6 +86,8 @@ emo_status report_write(const json_t *result, const audit_details *details, cons
             g_string_append(page, report_script);
         else if (strcmp(*part, "verdict") == 0)
             append_verdict(page, result);
+        else if (strcmp(*part, "caveats") == 0)
+            append_caveats(page, json_object_get(result, "caveats"));
         else if (strcmp(*part, "data") == 0)
             TRY(page_data_append(page, result, details, BUDGET, error));
         else

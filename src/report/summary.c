@@ -42,8 +42,10 @@ static void append_finding(GString *out, int number, const finding_words *findin
     append_wrapped(out, lead, title->str);
 
     /* A settled finding's advice is on the page; an open one needs its next step here. */
-    g_autofree char *body = g_strjoin(" ", finding->question, finding->meaning, finding->why,
-                                      *finding->meaning ? "" : finding->action, NULL);
+    g_autofree char *body =
+        *finding->meaning
+            ? g_strjoin(" ", finding->question, finding->meaning, finding->evidence, NULL)
+            : g_strjoin(" ", finding->question, finding->why, finding->action, NULL);
     append_wrapped(out, "   ", body);
 }
 
@@ -52,11 +54,14 @@ char *report_summary(const json_t *result) {
     GString *out = g_string_new(NULL);
     append_wrapped(out, "", words.headline);
     append_wrapped(out, "", words.data);
+    append_wrapped(out, "", words.classifier);
     g_string_append_c(out, '\n');
     for (int i = 0; i < FINDINGS; i++)
         append_finding(out, i + 1, &words.findings[i]);
     g_string_append_c(out, '\n');
-    append_wrapped(out, "", words.classifier);
-    append_wrapped(out, "Fix: ", words.fix);
+    append_wrapped(out, "", words.fix);
+    const json_t *caveats = json_object_get(result, "caveats");
+    for (size_t i = 0; i < json_array_size(caveats); i++)
+        append_wrapped(out, "Note: ", json_string_value(json_array_get(caveats, i)));
     return g_string_free(out, FALSE);
 }

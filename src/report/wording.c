@@ -1,8 +1,6 @@
 #include "report/wording.h"
 
-#include <stdbool.h>
-#include <string.h>
-
+#include "report/evidence.h"
 #include "report/format.h"
 #include "store/json_file.h"
 
@@ -34,8 +32,8 @@ static const finding_phrases EXCESS_GAP = {
                     "held-out topics, and train on the subjects that you will meet.",
     .negligible = "No. On a topic left out of training it loses about what the change in label mix "
                   "explains.",
-    .negligible_action = "Read reliance too: similar topics stand in for each other, so a small "
-                         "gap does not rule out a shortcut.",
+    .negligible_action =
+        "Go by reliance for whether it takes a shortcut on the topics that it knows.",
 };
 
 static const finding_phrases RELIANCE = {
@@ -44,40 +42,40 @@ static const finding_phrases RELIANCE = {
     .question = "Does the classifier guess the label from the topic?",
     .found = "Yes. Among texts with the same true label, its answers lean %s points toward the "
              "labels that are usual in each text's topic.",
-    .found_action = "Distrust its answers on texts that go against their topic. Read some of them "
-                    "first: noisy labels raise reliance too.",
+    .found_action = "Distrust its answers on texts that go against their topic, and add such texts "
+                    "to the training data.",
     .negligible = "No. Among texts with the same true label, the topic barely moves its answers.",
     .negligible_action = "There is no shortcut through these topics to remove.",
 };
 
-/* What to do about a finding that is not settled, by its reason. */
+/* What to do about a finding that is not settled, by its reason. The explanations of the other
+ * reasons hold their own remedies. */
 static const struct {
     const char *reason, *action;
 } REMEDIES[] = {
-    {"wide_interval", "Do not read this as a no. Audit more rows if you can."},
+    {"wide_interval", "Do not read this as a no."},
     {"reversed", "Rerun with another --seed to see whether this holds."},
-    {"no_association", "Nothing, unless you suspect other topics: pass those with --topic."},
-    {"topics_are_labels", "Give topics that do not depend on the label, with --topic."},
-    {"too_few_topics", "Lower --min-topic-size, or give your own topics with --topic."},
-    {"no_control", "Rerun with --controls 1."},
+    {"no_association", "If you suspect other topics than these, pass them with --topic."},
+
     {"no_better_than_constant", "Check the label column, add rows, or try another --encoder."},
     {"collapsed_fits", "Add rows for the rare labels, or merge them."},
 };
-
-static bool has(const json_t *object, const char *name, const char *text) {
-    return strcmp(json_text_or(object, name, ""), text) == 0;
-}
 
 static const char *keep(wording *words, char *text) {
     g_ptr_array_add(words->owned, text);
     return text;
 }
 
-static const char *remedy(const json_t *finding) {
+static const char *remedy(wording *words, const json_t *finding) {
+    const char *action = "";
     for (size_t i = 0; i < COUNT_OF(REMEDIES); i++)
-        if (has(finding, "reason", REMEDIES[i].reason))
-            return REMEDIES[i].action;
-    return "";
+        if (member_is(finding, "reason", REMEDIES[i].reason))
+            action = REMEDIES[i].action;
+    const size_t more_rows = member_count(finding, "more_rows");
+    if (!more_rows)
+        return action;
+    return keep(words, g_strdup_printf("%s Roughly %s more rows would settle it.", action,
+                                       format_count(more_rows).text));
 }
 
 static const char *with_value(wording *words, const char *phrase, const char *value) {
@@ -87,7 +85,7 @@ static const char *with_value(wording *words, const char *phrase, const char *va
 }
 
 static finding_words describe_finding(wording *words, const finding_phrases *phrases,
-                                      const json_t *finding) {
+                                      const json_t *finding, char *evidence) {
     finding_words out = {
         .key = phrases->key,
         .name = phrases->name,
@@ -97,19 +95,23 @@ static finding_words describe_finding(wording *words, const finding_phrases *phr
         .interval = "",
         .meaning = "",
         .why = json_text_or(finding, "explanation", ""),
-        .action = remedy(finding),
+        .evidence = keep(words, evidence),
+        .action = remedy(words, finding),
     };
-    if (json_is_number(json_object_get(finding, "value")))
-        out.value = keep(words, g_strdup(format_points(finding, "value").text));
-    if (json_is_number(json_object_get(finding, "low")))
+    if (!member_is_number(finding, "value")) {
+        out.evidence = "";
+        return out;
+    }
+    out.value = keep(words, g_strdup(format_points(finding, "value").text));
+    if (member_is_number(finding, "low"))
         out.interval = keep(words, g_strdup_printf("95%% interval %s to %s",
                                                    format_points(finding, "low").text,
                                                    format_points(finding, "high").text));
 
-    if (has(finding, "verdict", "found")) {
+    if (member_is(finding, "verdict", "found")) {
         out.meaning = with_value(words, phrases->found, out.value);
         out.action = phrases->found_action;
-    } else if (has(finding, "verdict", "negligible") && *out.value) {
+    } else if (member_is(finding, "verdict", "negligible")) {
         out.meaning = phrases->negligible;
         out.action = phrases->negligible_action;
     }
@@ -118,29 +120,29 @@ static finding_words describe_finding(wording *words, const finding_phrases *phr
 
 /* The gravest thing that is known, and never more than is known. */
 static const char *headline(const json_t *association, const json_t *gap, const json_t *reliance) {
-    const bool linked = has(association, "verdict", "found");
-    const bool no_shortcut =
-        has(reliance, "verdict", "negligible") || has(reliance, "reason", "no_association");
+    const bool linked = member_is(association, "verdict", "found");
+    const bool no_shortcut = member_is(reliance, "verdict", "negligible") ||
+                             member_is(reliance, "reason", "no_association");
 
-    if (has(reliance, "verdict", "found"))
+    if (member_is(reliance, "verdict", "found"))
         return "The classifier uses the topic as a shortcut to the label.";
-    if (has(gap, "verdict", "found"))
+    if (member_is(gap, "verdict", "found"))
         return no_shortcut ? "The classifier does worse on new topics: it lacks coverage, but "
                              "shows no shortcut."
                            : "The classifier does worse on topics that it has not seen.";
-    if (has(gap, "verdict", "invalid") || has(reliance, "verdict", "invalid"))
+    if (member_is(gap, "verdict", "invalid") || member_is(reliance, "verdict", "invalid"))
         return linked ? "Topics and labels are linked, but the classifier is too weak to judge."
                       : "The classifier is too weak to judge.";
     if (linked)
         return no_shortcut ? "Topics and labels are linked, but the classifier shows no shortcut."
                            : "Topics and labels are linked; whether the classifier exploits that "
                              "is not settled.";
-    if (has(association, "reason", "topics_are_labels"))
+    if (member_is(association, "reason", "topics_are_labels"))
         return "No verdict: the topics that were found cannot be told from the labels.";
-    if (has(association, "reason", "too_few_topics"))
+    if (member_is(association, "reason", "too_few_topics"))
         return "No verdict: there are too few topics to compare.";
-    if (has(association, "verdict", "negligible") && no_shortcut)
-        return has(gap, "verdict", "negligible")
+    if (member_is(association, "verdict", "negligible") && no_shortcut)
+        return member_is(gap, "verdict", "negligible")
                    ? "No topic bias was found."
                    : "No shortcut was found; the loss on new topics is not settled.";
     return "The audit could neither show nor rule out topic bias.";
@@ -153,24 +155,25 @@ static char *counted(size_t count, const char *noun) {
 static char *describe_data(const json_t *result) {
     g_autofree char *rows = counted(member_count(result, "rows"), "row");
     g_autofree char *labels = counted(json_array_size(json_object_get(result, "labels")),
-                                      has(result, "task", "rating") ? "rating" : "label");
+                                      member_is(result, "task", "rating") ? "rating" : "label");
     g_autofree char *topics =
         counted(json_array_size(json_object_get(result, "topics")),
-                has(result, "topic_source", "given") ? "given topic" : "discovered topic");
+                member_is(result, "topic_source", "given") ? "given topic" : "discovered topic");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s, %s, %s", rows, labels, topics);
     if (member_count(result, "outliers"))
         g_string_append_printf(text, " (%s%% of rows are in none)",
                                format_points(result, "outlier_share").text);
     if (member_count(result, "dropped"))
-        g_string_append_printf(text, "; %s more could not be used",
+        g_string_append_printf(text, "; %s more in the file could not be used",
                                format_count(member_count(result, "dropped")).text);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
 static char *describe_classifier(const json_t *result, const json_t *baseline) {
     return g_strdup_printf(
-        "Findings 2 and 3 are about %s. It scores %s (%s); the best constant answer scores %s.",
+        "The classifier, trained for this audit, is %s. It scores %s (%s), where the best constant "
+        "answer scores %s.",
         json_text_or(json_object_get(result, "classifier"), "description", "the classifier"),
         format_points(baseline, "plain").text, json_text_or(result, "score", "points"),
         format_points(result, "constant_f1").text);
@@ -187,9 +190,11 @@ wording wording_of(const json_t *result) {
     words.data = keep(&words, describe_data(result));
     words.classifier = keep(&words, describe_classifier(result, baseline));
     words.fix = json_text_or(result, "recommendation", "");
-    words.findings[0] = describe_finding(&words, &ASSOCIATION, association);
-    words.findings[1] = describe_finding(&words, &EXCESS_GAP, gap);
-    words.findings[2] = describe_finding(&words, &RELIANCE, reliance);
+    words.findings[0] =
+        describe_finding(&words, &ASSOCIATION, association, evidence_of_association(result));
+    words.findings[1] = describe_finding(&words, &EXCESS_GAP, gap, evidence_of_gap(baseline));
+    words.findings[2] =
+        describe_finding(&words, &RELIANCE, reliance, evidence_of_reliance(baseline));
     return words;
 }
 

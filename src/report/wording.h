@@ -15,6 +15,7 @@ typedef struct finding_words {
     const char *interval; /* "95% interval 14.1 to 20.3" */
     const char *meaning;
     const char *why; /* the verdict is not settled */
+    const char *evidence;
     const char *action;
 } finding_words;
 

@@ -21,7 +21,8 @@ static const char METHOD[] =
     " 'against_topic': 41.0, 'against_topic_rows': 9, 'balanced_gain': null, 'in_topic': 60.0,"
     " 'cross_topic': 52.0, 'control_gap': 6.5, 'fits': 3, 'collapsed': 0, 'constant': {},"
     " 'excess_gap': {'value': 1.5, 'low': -0.04, 'high': 3.04, 'verdict': 'inconclusive',"
-    "                'reason': 'wide_interval', 'explanation': 'The interval is too wide.'},"
+    "                'more_rows': 4300, 'reason': 'wide_interval',"
+    "                'explanation': 'The interval is too wide.'},"
     " 'reliance': {'value': 12.0, 'low': 9.0, 'high': 15.0, 'verdict': 'found'},"
     " 'per_label': [], 'reliance_by_label': [], 'matrix': [], 'by_topic': []}";
 

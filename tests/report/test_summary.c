@@ -30,7 +30,7 @@ static void the_summary_gives_each_finding(void **state) {
     g_auto(invented_audit) audit = invent_audit(SHAPE);
     g_autofree char *summary = report_summary(audit.result);
     assert_true(g_str_has_prefix(summary, "The classifier uses the topic as a shortcut"));
-    assert_true(g_str_has_suffix(summary, "Change nothing.\n"));
+    assert_true(g_str_has_suffix(summary, "Change nothing.\nNote: These numbers are invented.\n"));
     assert_non_null(strstr(summary, "1,200 rows, 7 labels, 2 discovered topics"));
     assert_non_null(strstr(summary, "Association: FOUND, 17.2 points (95% interval 14.1 to 20.4)"));
     assert_non_null(strstr(summary, "INCONCLUSIVE, 1.5 points (95% interval 0.0 to 3.0)"));
@@ -68,13 +68,32 @@ static void the_headline_follows_the_findings(void **state) {
 static void a_finding_without_a_value_gives_a_remedy_and_no_number(void **state) {
     (void)state;
     g_auto(invented_audit) audit = invent_audit(SHAPE);
-    set_findings(audit.result, "inconclusive:too_few_topics", "inconclusive:no_control",
+    set_findings(audit.result, "inconclusive:too_few_topics", "invalid:no_better_than_constant",
                  "negligible:no_association");
     g_autofree char *summary = report_summary(audit.result);
     assert_non_null(strstr(summary, "Reliance: NEGLIGIBLE\n"));
-    assert_non_null(strstr(summary, "--min-topic-size"));
-    assert_non_null(strstr(summary, "--controls"));
+    assert_non_null(strstr(summary, "--topic"));
+    assert_non_null(strstr(summary, "--encoder"));
     assert_null(strstr(summary, "interval"));
+}
+
+static void findings_come_with_their_figures(void **state) {
+    (void)state;
+    g_auto(invented_audit) audit = invent_audit((audit_shape){TASK_SINGLE, 8, 2, 0});
+    const char *topic = "{ss,sb,s[ff],s[bb],s[ff]}";
+    json_object_set_new(audit.result, "topics",
+                        json_pack("[oo]",
+                                  json_pack(topic, "name", "afraid", "emotion_words", 1, "npmi",
+                                            0.9, 0.0, "significant", 1, 1, "means", 1.0, 0.0),
+                                  json_pack(topic, "name", "exams", "emotion_words", 0, "npmi", 0.6,
+                                            0.3, "significant", 0, 1, "means", 0.9, 0.754)));
+    g_auto(wording) words = wording_of(audit.result);
+    assert_string_equal(
+        words.findings[0].evidence,
+        "In the topic \"exams\", 75% of the texts are labelled label 1, against 50% overall.");
+    assert_non_null(strstr(words.findings[1].evidence, "60.0 on seen topics and 52.0 on unseen"));
+    assert_non_null(strstr(words.findings[1].action, "Roughly 4,300 more rows"));
+    assert_non_null(strstr(words.findings[2].evidence, "61.0 on all texts, and 41.0 on those"));
 }
 
 static void users_text_cannot_steer_a_terminal(void **state) {
@@ -83,7 +102,7 @@ static void users_text_cannot_steer_a_terminal(void **state) {
     json_object_set_new(audit.result, "recommendation",
                         json_string("a\x1b[2J\r\n\xc2\x9b%s%n\xe2\x81\xa9שלום"));
     g_autofree char *summary = report_summary(audit.result);
-    assert_true(g_str_has_suffix(summary, "a [2J %s%n שלום\n"));
+    assert_non_null(strstr(summary, "\na [2J %s%n שלום\n"));
 }
 
 static void counts_are_grouped_in_thousands(void **state) {
@@ -99,6 +118,7 @@ int main(void) {
         cmocka_unit_test(the_summary_gives_each_finding),
         cmocka_unit_test(the_headline_follows_the_findings),
         cmocka_unit_test(a_finding_without_a_value_gives_a_remedy_and_no_number),
+        cmocka_unit_test(findings_come_with_their_figures),
         cmocka_unit_test(users_text_cannot_steer_a_terminal),
         cmocka_unit_test(counts_are_grouped_in_thousands),
     };

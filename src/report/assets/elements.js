@@ -44,7 +44,7 @@ function fixed(value, digits = 1) {
 
 const signed = (value, digits = 1) =>
   (Math.round(value * 10 ** digits) > 0 ? "+" : "") + fixed(value, digits);
-const percent = (share) => (share == null ? "–" : `${fixed(100 * share, 0)}%`);
+const percent = (share) => (share == null ? "–" : `${fixed(100 * share, share && share < 0.02 ? 1 : 0)}%`);
 const bounds = ({ low, high }) => (low == null ? "" : `${fixed(low)} to ${fixed(high)}`);
 
 /** A button that looks like a link. `action` gets the button. */

@@ -23,7 +23,7 @@ function showMatrixCell(opener, name, without, testedOn) {
     title: [topicTag(heldOut[testedOn]), ", trained without ",
       own ? "it" : topicTag(heldOut[without])],
     about: `${methodTitle(name)}: scores ${fixed(method.matrix[without][testedOn])} here. ` +
-      `With this topic seen in training: ${fixed(method.by_topic[testedOn].in_topic)}.`,
+      `Classifiers that saw this topic average ${fixed(method.by_topic[testedOn].in_topic)}.`,
     list: rowsOfTopic(heldOut[testedOn]).filter((row) => answerOf(row, name, model)),
     total: method.by_topic[testedOn].rows,
     columns: [
@@ -93,8 +93,8 @@ function drawGap(section) {
   const holder = el("div");
   const draw = (name) => fill(holder,
     gapSum(result.methods[name]),
-    note(`Scores are ${result.score}, averaged over topics. A single topic's gap is much noisier ` +
-      "than their average."),
+    note(`Scores are ${result.score}, averaged over topics and rounded. One topic's gap is much ` +
+      "noisier than the average."),
     gapsByTopic(name),
     feelingsNote(),
     el("h3", "Every topic left out, every topic tested"),
@@ -103,6 +103,6 @@ function drawGap(section) {
       "diagonal with the control's. ",
     el("span.hint", "Click a cell of the real topics to read its texts and answers.")),
     matrices(name),
-    heatLegend("better", "worse than usual for that column"));
+    heatLegend(`${STRONG_LOSS} points better`, `${STRONG_LOSS} points worse than the column's usual score`));
   return add(section, choice("Method", methodChoices, draw), holder);
 }

@@ -19,6 +19,7 @@ function labelTable() {
       title: el("bdi", labelCaption(i)),
       list: rows.filter((row) => hasLabel(row, i)),
       total: label.count,
+      label: i,
     }), labelName(i)),
     count(label.count),
     meanOf(label.mean),
@@ -42,7 +43,7 @@ function drawReading(section) {
         `They form ${counted(result.units, "unit")} that no split cuts. Row numbers count from 1, ` +
         "without the header."],
       ["Dropped", droppedRows()],
-      ["Cut short", result.truncated ? `${counted(result.truncated, "row")}, too long for the encoder` : "None"],
+      ["Cut short", result.truncated ? `${counted(result.truncated, "text")}, too long for the encoder` : "None"],
       isSample && ["On this page", `A random ${count(rows.length)} of the rows. The numbers use all.`],
       ["Topics", result.topic_source === "given" ? "Given with the data" : "Found by clustering the texts' embeddings"],
       ["Classifier", result.classifier.description],

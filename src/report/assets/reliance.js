@@ -18,11 +18,13 @@ function againstTopicRows() {
     .sort((a, b) => b.lean - a.lean);
 }
 
+/** One from each topic. Texts that use their topic's words go first, as they plainly belong to it. */
 function clearestExamples(ranked) {
+  const readable = ranked.filter(({ row, lean }) => lean > 0 && row.text.length < 300).map(({ row }) => row);
+  const onTopic = (row) => topics[row.topic].words.some((word) => row.text.toLowerCase().includes(word));
   const firstOfTopic = new Map();
-  for (const { row, lean } of ranked) {
-    const readable = row.text.length > 25 && row.text.length < 300;
-    if (lean > 0 && readable && !firstOfTopic.has(row.topic)) firstOfTopic.set(row.topic, row);
+  for (const row of [...readable.filter(onTopic), ...readable]) {
+    if (!firstOfTopic.has(row.topic)) firstOfTopic.set(row.topic, row);
   }
   return [...firstOfTopic.values()].slice(0, EXAMPLES);
 }

@@ -1,44 +1,60 @@
 // The panel that shows the texts behind a cell, a topic or a dot.
 
 const TEXTS_AT_A_TIME = 50;
+const RATINGS_SHOWN = 3;
 const panel = byId("texts");
 const search = byId("texts-search");
 const wrongOnly = byId("texts-wrong").firstElementChild;
 const BASELINE_ANSWER = [{ title: "Classifier's answer", method: "baseline", model: SEEN }];
 let shown = null;
 
-function labelList(answer) {
-  if (isRating) {
-    return answer.map((value, i) => el("span.rating", labelName(i), " ", el("b", fixed(value))));
-  }
-  return answer.length ? joined(answer.map(labelName), ", ") : el("em", "none");
+const labelList = (list) => (list.length ? joined(list.map(labelName), ", ") : el("em", "none"));
+const judgement = (kind) => el("span", { role: "img", "aria-label": kind }, kind === "right" ? "✓" : "✗");
+
+/** For a set of labels, each answered one is marked, and the missed ones are named. */
+function judgedLabels(truth, answer) {
+  const marked = answer.map((label) => {
+    const kind = truth.includes(label) ? "right" : "wrong";
+    return el(`span.${kind}`, judgement(kind), "\xa0", labelName(label));
+  });
+  const missed = result.task === "multi" ? truth.filter((label) => !answer.includes(label)) : [];
+  return [marked.length ? joined(marked, ", ") : labelList([]),
+    missed.length > 0 && el("small.missed", " missed ", labelList(missed))];
 }
 
-function answerCell(row, { title, method, model }) {
-  const answer = answerOf(row, method, model);
-  const heading = { "data-title": title };
-  if (!answer) return el("td.faint", heading, "not tested");
-  if (isRating) return el("td", heading, labelList(answer));
-  const [kind, sign] = isWrong(row, answer) ? ["wrong", "✗"] : ["right", "✓"];
-  return el(`td.${kind}`, heading, el("span", { role: "img", "aria-label": kind }, sign), " ",
-    labelList(answer));
+const ratingList = (values, picks) => picks.map((label) =>
+  el("span.rating", labelName(label), " ", el("b", fixed(values[label], labelRange(label) < 2 ? 2 : 1))));
+
+/** Twenty ratings would bury the text, so it gets the one asked about, or its largest errors. */
+function ratingsToShow(row, answer, label) {
+  const all = labels.map((_, i) => i);
+  if (all.length <= RATINGS_SHOWN) return all;
+  if (label != null) return [label];
+  const error = (i) => (answer ? Math.abs(answer[i] - row.truth[i]) / labelRange(i) : 0);
+  return all.sort((a, b) => error(b) - error(a)).slice(0, RATINGS_SHOWN);
 }
 
-function textRow(row, columns) {
+function textRow(row, { columns, label }) {
+  const answers = columns.map(({ method, model }) => answerOf(row, method, model));
+  const picks = isRating && ratingsToShow(row, answers.at(-1), label);
+  const judged = (answer) => (isRating ? ratingList(answer, picks) : judgedLabels(row.truth, answer));
   return el("tr", { "data-row": row.number },
     el("th", { scope: "row" }, row.number),
     el("td.text", { dir: "auto" }, row.text),
     el("td", { "data-title": "Topic" }, topicTag(row.topic)),
-    el("td", { "data-title": "True" }, labelList(row.truth)),
-    columns.map((column) => answerCell(row, column)));
+    el("td", { "data-title": "True" }, isRating ? ratingList(row.truth, picks) : labelList(row.truth)),
+    answers.map((answer, i) =>
+      el("td", { "data-title": columns[i].title }, answer ? judged(answer) : el("em", "not tested"))));
 }
 
-function textTable(list, columns = BASELINE_ANSWER) {
-  const titles = ["Row", "Text", "Topic", isRating ? "True ratings" : "True label",
-    ...columns.map((column) => column.title)];
-  return el("table.texts",
+function textTable(list, view = { columns: BASELINE_ANSWER }) {
+  const abridged = labels.length > RATINGS_SHOWN && view.label == null;
+  const ratings = abridged ? "True ratings, where most wrong" : "True ratings";
+  const titles = ["Row", "Text", "Topic", isRating ? ratings : "True label",
+    ...view.columns.map((column) => column.title)];
+  return el(`table.texts.${result.task}-task`,
     el("thead", el("tr", titles.map((title) => el("th", { scope: "col" }, title)))),
-    el("tbody", list.map((row) => textRow(row, columns))));
+    el("tbody", list.map((row) => textRow(row, view))));
 }
 
 function listTexts() {
@@ -53,12 +69,12 @@ function listTexts() {
   const sampled = list.length < total ? `, a sample of ${count(total)}` : "";
   fill(byId("texts-count"), filtered, counted(list.length, "text"), sampled);
 
-  const listing = textTable([], columns);
+  const listing = textTable([], shown);
   const body = listing.tBodies[0];
   const more = link(() => extend(), "Show more");
   const extend = () => {
     const next = matches.slice(body.rows.length, body.rows.length + TEXTS_AT_A_TIME);
-    add(body, next.map((row) => textRow(row, columns)));
+    add(body, next.map((row) => textRow(row, shown)));
     if (body.rows.length < matches.length) return;
     if (document.activeElement === more) byId("texts-list").focus();
     more.remove();
@@ -67,10 +83,13 @@ function listTexts() {
   extend();
 }
 
-/** `total` counts the rows that `list` stands for. The filter for errors reads the last column. */
-function showTexts(opener, { title, about, list, total, columns = BASELINE_ANSWER }) {
+/**
+ * `total` counts the rows that `list` stands for, and `label` is the one that they were chosen by.
+ * The filter for wrong answers reads the last of `columns`.
+ */
+function showTexts(opener, { title, about, list, total, label, columns = BASELINE_ANSWER }) {
   shown?.opener.classList.remove("open");
-  shown = { opener, list, total, columns };
+  shown = { opener, list, total, label, columns };
   opener.classList.add("open");
   fill(byId("texts-title"), title);
   fill(byId("texts-note"), about);

@@ -9,7 +9,7 @@ function usualLabels(topic) {
     el("span", el("bdi", labelCaption(label)), "\xa0", el("small", meanOf(topic.means[label])))), ", ");
 }
 
-const meanOf = (mean) => (isRating ? fixed(mean) : percent(mean));
+const meanOf = (mean) => (isRating ? fixed(mean, 2) : percent(mean));
 
 function drawTopics(section) {
   const list = topics.map((topic) => [
@@ -51,6 +51,7 @@ function associationCell(topic, label, view) {
       about: facts,
       list: rowsOfTopic(topic.id).filter((row) => hasLabel(row, label)),
       total: topic.counts[label],
+      label,
     }),
   };
 }
@@ -79,7 +80,7 @@ function drawAssociation(section) {
   }));
   return add(section,
     el("figure", choice("Show", ASSOCIATION_VIEWS, draw), holder,
-      heatLegend("rarer", "more common",
+      heatLegend(`rarer, −${STRONG_NPMI}`, `+${STRONG_NPMI}, more common`,
         el("span", el("b", "Bold"), " cells are unlikely to be chance (5% false discoveries); " +
           "the others are faded."))),
     isRating && note("A rating counts as high when it lies above that rating's overall mean."),
