@@ -1,4 +1,4 @@
-/* The shape of a model: an optional encoder, then an optional head. */
+/* The shape of a model: an encoder, a CNN or neither; then an optional head. */
 #ifndef EMO_MODEL_CONFIG_H
 #define EMO_MODEL_CONFIG_H
 
@@ -6,7 +6,7 @@
 
 /* BERT, RoBERTa, XLM-R and DistilBERT differ only in these values. */
 typedef struct encoder_config {
-    int layers; /* 0: no encoder; the model reads feature vectors */
+    int layers; /* 0: no encoder */
     int width, heads, inner_width;
     int vocabulary, positions; /* rows of the two tables */
     int segments;              /* rows of the token-type table; 0 for DistilBERT */
@@ -17,6 +17,16 @@ typedef struct encoder_config {
     float projection_dropout;  /* after attention: `dropout`, but 0 for DistilBERT */
     pooling pooling;           /* only POOLING_FIRST can be trained */
 } encoder_config;
+
+/* Filters over windows of 2, 3 and 4 words, each with ReLU and the maximum over the text (Hofmann
+ * et al. 2020, section 4.1). The word vectors are not trained; vector 0 stands for unknown words
+ * and for what lies past a text's end, and must be zero. */
+typedef struct cnn_config {
+    int filters; /* for each window; 0: no CNN */
+    int vocabulary, width;
+} cnn_config;
+
+enum { CNN_WINDOWS = 3, CNN_NARROWEST = 2 };
 
 typedef struct hidden_layer {
     int width;
@@ -37,7 +47,8 @@ typedef struct head_config {
 
 typedef struct model_config {
     encoder_config encoder;
-    int features; /* without an encoder: the width of the input */
+    cnn_config cnn;
+    int features; /* with neither of those: the width of the input */
     head_config head;
 } model_config;
 
@@ -46,8 +57,14 @@ static inline int encoder_max_length(const encoder_config *encoder) {
     return encoder->positions - encoder->first_position;
 }
 
+static inline bool model_reads_tokens(const model_config *config) {
+    return config->encoder.layers || config->cnn.filters;
+}
+
 /* The width of the vector that the head reads. */
 static inline int model_pooled_width(const model_config *config) {
+    if (config->cnn.filters)
+        return CNN_WINDOWS * config->cnn.filters;
     return config->encoder.layers ? config->encoder.width : config->features;
 }
 

@@ -87,16 +87,15 @@ void encoder_carve(const model *network, bool training, int rows, int texts, are
     buffers->d_wide = arena_take(memory, rows, 3 * row > inner ? 3 * row : inner);
 }
 
-static linear_op linear_of(const context *c, module_role role, int layer, int rows, const void *x,
-                           void *y) {
-    const module weights = model_module(c->network, role, layer);
-    return (linear_op){.params = c->network->params,
-                       .weight = weights.weight,
-                       .bias = weights.bias,
-                       .type = c->network->type,
-                       .rows = rows,
-                       .x = x,
-                       .y = y};
+void encoder_pack(const model *network, const int32_t *ids, int length, int32_t *words,
+                  int32_t *positions) {
+    /* RoBERTa does not count its padding token, even when a text spells it out. */
+    int32_t position = network->config.encoder.first_position;
+    const int32_t padding = position - 1;
+    for (int i = 0; i < length; i++) {
+        words[i] = network->word_rows ? network->word_rows[ids[i]] : ids[i];
+        positions[i] = ids[i] == padding ? padding : position++;
+    }
 }
 
 static norm_op norm_of(const context *c, module_role role, int layer, int rows, void *x, void *y,
@@ -152,7 +151,7 @@ static layer_ops layer_ops_of(const context *c, int layer) {
     const bool first_only = reads_first_only(config, layer);
     const int rows = first_only ? texts.texts : texts.rows;
     layer_ops ops = {
-        .qkv = linear_of(c, MODULE_QUERY, layer, texts.rows, input, b->qkv),
+        .qkv = model_linear(c->network, MODULE_QUERY, layer, texts.rows, input, b->qkv),
         .attention = {.packing = texts,
                       .heads = config->heads,
                       .head_size = config->width / config->heads,
@@ -163,12 +162,14 @@ static layer_ops layer_ops_of(const context *c, int layer) {
                       .y = b->attended,
                       .saved = b->attention_saved},
         .first_rows = {texts, POOLING_FIRST, config->width, type, type, input,
-                       c->buffers->first_rows},
-        .projection = linear_of(c, MODULE_PROJECTION, layer, rows, b->attended, b->projected),
+                       .y = c->buffers->first_rows},
+        .projection =
+            model_linear(c->network, MODULE_PROJECTION, layer, rows, b->attended, b->projected),
         .attention_norm = norm_of(c, MODULE_ATTENTION_NORM, layer, rows, b->projected, b->middle,
                                   b->middle_saved),
-        .expand = linear_of(c, MODULE_EXPAND, layer, rows, b->middle, b->expanded),
-        .contract = linear_of(c, MODULE_CONTRACT, layer, rows, b->expanded, b->contracted),
+        .expand = model_linear(c->network, MODULE_EXPAND, layer, rows, b->middle, b->expanded),
+        .contract =
+            model_linear(c->network, MODULE_CONTRACT, layer, rows, b->expanded, b->contracted),
         .output_norm =
             norm_of(c, MODULE_OUTPUT_NORM, layer, rows, b->contracted, b->output, b->output_saved)};
     ops.expand.activation = ACTIVATION_GELU;

@@ -33,6 +33,10 @@ typedef struct encoder_batch {
 void encoder_carve(const model *network, bool training, int rows, int texts, arena *memory,
                    encoder_buffers *buffers);
 
+/* Writes one text's rows of the word and the position table, on the host. */
+void encoder_pack(const model *network, const int32_t *ids, int length, int32_t *words,
+                  int32_t *positions);
+
 /* `pooled` is [texts, width]. */
 void encoder_forward(const model *network, stream *queue, const encoder_buffers *buffers,
                      const encoder_batch *batch, float *pooled);

@@ -13,7 +13,7 @@ void head_carve(const model *network, bool training, int texts, arena *memory,
     for (int level = 0; level <= head->hidden_count; level++) {
         row = level_width(&network->config, level) * sizeof(float);
         buffers->values[level] = arena_take(memory, texts, row);
-        if (training && (level || network->config.encoder.layers))
+        if (training && (level || model_reads_tokens(&network->config)))
             buffers->d_values[level] = arena_take(memory, texts, row);
         if (training && level)
             buffers->saved[level - 1] = arena_take(memory, texts, row);
@@ -29,21 +29,9 @@ void head_carve(const model *network, bool training, int texts, arena *memory,
     }
 }
 
-static linear_op dense(const model *network, module_role role, int layer, int texts, const float *x,
-                       float *y) {
-    const module weights = model_module(network, role, layer);
-    return (linear_op){.params = network->params,
-                       .weight = weights.weight,
-                       .bias = weights.bias,
-                       .type = DTYPE_F32,
-                       .rows = texts,
-                       .x = x,
-                       .y = y};
-}
-
 static linear_op hidden_op(const model *network, const head_buffers *b, int layer, int texts) {
     linear_op op =
-        dense(network, MODULE_HIDDEN, layer, texts, b->values[layer], b->values[layer + 1]);
+        model_linear(network, MODULE_HIDDEN, layer, texts, b->values[layer], b->values[layer + 1]);
     op.activation = network->config.head.hidden[layer].activation;
     op.saved = op.activation == ACTIVATION_NONE ? NULL : b->saved[layer];
     return op;
@@ -51,8 +39,8 @@ static linear_op hidden_op(const model *network, const head_buffers *b, int laye
 
 /* The output layer or the adversary. */
 static linear_op top_op(const model *network, const head_buffers *b, module_role role, int texts) {
-    return dense(network, role, 0, texts, b->values[network->config.head.hidden_count],
-                 role == MODULE_OUTPUT ? b->logits : b->topic_logits);
+    return model_linear(network, role, 0, texts, b->values[network->config.head.hidden_count],
+                        role == MODULE_OUTPUT ? b->logits : b->topic_logits);
 }
 
 /* `values` is a level's values or their gradient. */

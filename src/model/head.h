@@ -21,7 +21,8 @@ void head_carve(const model *network, bool training, int texts, arena *memory,
 void head_forward(const model *network, stream *queue, const head_buffers *buffers, int texts,
                   const step_values *step);
 
-/* From d_logits and d_topic_logits to the gradients, and to d_values[0] if there is an encoder. */
+/* From d_logits and d_topic_logits to the gradients, and to d_values[0] if the model reads tokens.
+ */
 void head_backward(const model *network, stream *queue, const head_buffers *buffers, int texts,
                    const step_values *step);
 

@@ -11,6 +11,10 @@ static bool is_fused(const tensor_info *tensor) {
     return tensor->role >= MODULE_QUERY && tensor->role <= MODULE_VALUE;
 }
 
+static bool is_word_vectors(const model *network, const tensor_info *tensor) {
+    return tensor->role == MODULE_WORDS && network->config.cnn.filters;
+}
+
 /* Where in the fused query-key-value parameter a tensor starts. */
 static size_t fused_offset(const tensor_info *tensor) {
     return is_fused(tensor) ? (tensor->role - MODULE_QUERY) * tensor_size(tensor) : 0;
@@ -47,13 +51,14 @@ static emo_status choose_words(model *network, const token_list *texts, int *cou
 
 static emo_status lay_out_params(model *network, const model_setup *setup,
                                  const tensor_info *tensors, int count, emo_error *error) {
-    const int places = (setup->config.encoder.layers + MAX_HIDDEN_LAYERS) * MODULE_ROLES;
+    const int places =
+        (setup->config.encoder.layers + CNN_WINDOWS + MAX_HIDDEN_LAYERS) * MODULE_ROLES;
     TRY_ALLOC(network->modules, places, error);
     for (int i = 0; i < places; i++)
         network->modules[i] = (module){NO_PARAM, NO_PARAM};
     TRY_ALLOC(network->specs, count, error);
     for (const tensor_info *tensor = tensors; tensor < tensors + count; tensor++) {
-        if (fused_offset(tensor) > 0)
+        if (fused_offset(tensor) > 0 || is_word_vectors(network, tensor))
             continue;
         param_spec spec = {tensor->kind, tensor->rows, tensor->columns,
                            tensor->role < MODULE_HIDDEN ? setup->precision : PRECISION_FP32};
@@ -95,6 +100,14 @@ static emo_status write_used_words(model *network, int index, emo_error *error) 
     return EMO_OK;
 }
 
+static emo_status write_word_vectors(model *network, const tensor_info *tensor, emo_error *error) {
+    stream *queue = network->stream;
+    const param_spec table = {PARAM_TABLE, tensor->rows, tensor->columns, PRECISION_FP32};
+    TRY(queue->ops->params_new(queue, &table, 1, false, &network->word_vectors, error));
+    queue->ops->params_write(queue, network->word_vectors, 0, SLOT_VALUE, network->all_words);
+    return EMO_OK;
+}
+
 /* `fused` collects a layer's three weights, and then its three biases. */
 static emo_status load_tensor(model *network, const model_setup *setup, const tensor_info *tensor,
                               float *fused, emo_error *error) {
@@ -111,10 +124,12 @@ static emo_status load_tensor(model *network, const model_setup *setup, const te
             network->drawn_tables[tensor->role] = TAKE(drawn);
     }
     const int index = *param_of(network, tensor);
-    if (tensor->role == MODULE_WORDS && network->word_rows) {
+    if (tensor->role == MODULE_WORDS)
         network->all_words = values;
+    if (is_word_vectors(network, tensor))
+        return write_word_vectors(network, tensor, error);
+    if (tensor->role == MODULE_WORDS && network->word_rows)
         return write_used_words(network, index, error);
-    }
     if (is_fused(tensor)) {
         const size_t width = setup->config.encoder.width;
         float *whole = fused + (tensor->is_bias ? FUSED_PARTS * width * width : 0);
@@ -158,6 +173,8 @@ void model_free(model *network) {
         return;
     if (network->params)
         network->stream->ops->params_free(network->stream, network->params);
+    if (network->word_vectors)
+        network->stream->ops->params_free(network->stream, network->word_vectors);
     for (size_t i = 0; i < COUNT_OF(network->drawn_tables); i++)
         free(network->drawn_tables[i]);
     free(network->specs);
@@ -194,6 +211,10 @@ emo_status model_export(const model *network, param_slot slot, const weight_sink
     int count = 0;
     TRY(list_tensors(&network->config, &tensors, &count, error));
     for (const tensor_info *tensor = tensors; tensor < tensors + count; tensor++) {
+        if (is_word_vectors(network, tensor)) {
+            TRY(sink->write(sink->context, tensor, network->all_words, tensor_size(tensor), error));
+            continue;
+        }
         AUTO_FREE float *values = NULL;
         TRY(model_read_param(network, *param_of(network, tensor), slot, &values, error));
         if (tensor->role == MODULE_WORDS && network->word_rows)

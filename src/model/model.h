@@ -5,8 +5,8 @@
 #include "base/tokens.h"
 #include "model/tensors.h"
 
-/* What a model reads: `tokens` if it has an encoder, else `features`, [inputs, config.features].
- * No text may be longer than encoder_max_length. */
+/* What a model reads: `tokens` if it has an encoder or a CNN, else `features`, [inputs,
+ * config.features]. No text may be longer than encoder_max_length. */
 typedef struct model_inputs {
     const token_list *tokens;
     const float *features;
@@ -14,7 +14,7 @@ typedef struct model_inputs {
 
 typedef struct model_setup {
     model_config config;
-    precision precision;         /* of the encoder */
+    precision precision;         /* of the encoder or the CNN */
     const weight_source *source; /* NULL: all weights are drawn at random */
     uint64_t seed;               /* for the weights that are drawn */
     bool trainable;
@@ -35,6 +35,7 @@ typedef struct model {
     stream *stream; /* borrowed; must outlive the model */
     dtype type;     /* of the encoder's activations */
     params *params;
+    params *word_vectors; /* a CNN's, which are not trained */
     param_spec *specs;
     int param_count;
     module *modules;          /* see model_module */
@@ -54,6 +55,19 @@ static inline module model_module(const model *network, module_role role, int la
     return network->modules[layer * MODULE_ROLES + role];
 }
 
+/* A module's product, without an activation. */
+static inline linear_op model_linear(const model *network, module_role role, int layer, int rows,
+                                     const void *x, void *y) {
+    const module weights = model_module(network, role, layer);
+    return (linear_op){.params = network->params,
+                       .weight = weights.weight,
+                       .bias = weights.bias,
+                       .type = role < MODULE_HIDDEN ? network->type : DTYPE_F32,
+                       .rows = rows,
+                       .x = x,
+                       .y = y};
+}
+
 static inline size_t model_param_size(const model *network, int index) {
     return (size_t)network->specs[index].rows * (size_t)network->specs[index].columns;
 }
@@ -62,7 +76,7 @@ static inline size_t model_param_size(const model *network, int index) {
 emo_status model_read_param(const model *network, int index, param_slot slot, float **values,
                             emo_error *error);
 
-/* Writes out one slot of a trainable model. */
+/* Writes out one slot of a trainable model. A CNN's word vectors have only their value. */
 emo_status model_export(const model *network, param_slot slot, const weight_sink *sink,
                         emo_error *error);
 

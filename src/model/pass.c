@@ -6,17 +6,25 @@ static bool has_encoder(const pass *work) {
     return work->model->config.encoder.layers > 0;
 }
 
+static bool has_cnn(const pass *work) {
+    return work->model->config.cnn.filters > 0;
+}
+
 static size_t input_bytes(const pass *work, batch_shape shape) {
-    if (has_encoder(work))
-        return (shape.texts + 1 + 2 * (size_t)shape.rows) * sizeof(int32_t);
+    const size_t row_ids = has_cnn(work) ? CNN_ROW_IDS : 2;
+    if (model_reads_tokens(&work->model->config))
+        return (shape.texts + 1 + row_ids * shape.rows) * sizeof(int32_t);
     return (size_t)shape.texts * work->model->config.features * sizeof(float);
 }
 
 static size_t carve(pass *work, bool training) {
     const batch_shape most = work->capacity;
     arena memory = {work->block, 0};
-    if (has_encoder(work)) {
+    if (model_reads_tokens(&work->model->config))
         work->ids = arena_take(&memory, 1, input_bytes(work, most));
+    if (has_cnn(work))
+        cnn_carve(work->model, training, most.rows, &memory, &work->cnn);
+    if (has_encoder(work)) {
         work->counting = arena_take(&memory, most.texts + 1, sizeof(int32_t));
         encoder_carve(work->model, training, most.rows, most.texts, &memory, &work->encoder);
     }
@@ -58,45 +66,43 @@ void pass_free(pass *work) {
     free(work);
 }
 
-static emo_status pack_text(const model *network, const int32_t *ids, int length, int32_t *words,
-                            int32_t *positions, emo_error *error) {
-    const encoder_config *config = &network->config.encoder;
-    if (length > encoder_max_length(config))
+static emo_status check_ids(const model *network, const int32_t *ids, int length,
+                            emo_error *error) {
+    const model_config *config = &network->config;
+    const int vocabulary =
+        config->cnn.filters ? config->cnn.vocabulary : config->encoder.vocabulary;
+    if (config->encoder.layers && length > encoder_max_length(&config->encoder))
         return FAIL(error, EMO_BAD_INPUT, "a text has %d tokens, and the encoder takes at most %d",
-                    length, encoder_max_length(config));
-    /* RoBERTa does not count its padding token, even when a text spells it out. */
-    const int32_t padding = config->first_position - 1;
-    int32_t position = config->first_position;
-    for (int i = 0; i < length; i++) {
-        const bool known = ids[i] >= 0 && ids[i] < config->vocabulary;
-        words[i] = known && network->word_rows ? network->word_rows[ids[i]] : ids[i];
-        if (!known || words[i] < 0)
+                    length, encoder_max_length(&config->encoder));
+    for (int i = 0; i < length; i++)
+        if (ids[i] < 0 || ids[i] >= vocabulary ||
+            (network->word_rows && network->word_rows[ids[i]] < 0))
             return FAIL(error, EMO_BAD_INPUT,
-                        "the encoder has no embedding for token %d; the tokenizer and the weights "
+                        "the model has no embedding for token %d; the tokenizer and the weights "
                         "must come from the same model",
                         ids[i]);
-        positions[i] = ids[i] == padding ? padding : position++;
-    }
     return EMO_OK;
 }
 
+/* Filler rows read id 0. */
 static emo_status pack_tokens(const pass *work, const token_list *tokens, const int32_t *items,
                               int count, emo_error *error) {
     const batch_shape shape = work->shape;
-    int32_t *starts = work->staging, *words = starts + shape.texts + 1;
-    int32_t *positions = words + shape.rows;
-    int row = starts[0] = 0;
+    memset(work->staging, 0, input_bytes(work, shape));
+    int32_t *starts = work->staging, *packed = starts + shape.texts + 1;
     for (int text = 0; text < shape.texts; text++) {
-        if (text < count) {
-            const int length = token_list_length(tokens, items[text]);
-            TRY(pack_text(work->model, tokens->ids + tokens->starts[items[text]], length,
-                          words + row, positions + row, error));
-            row += length;
-        }
-        starts[text + 1] = row;
+        const int length = text < count ? token_list_length(tokens, items[text]) : 0;
+        starts[text + 1] = starts[text] + length;
+        if (length == 0)
+            continue;
+        const int32_t *ids = tokens->ids + tokens->starts[items[text]];
+        TRY(check_ids(work->model, ids, length, error));
+        if (has_cnn(work))
+            cnn_pack(ids, length, starts[text], shape.rows, packed);
+        else
+            encoder_pack(work->model, ids, length, packed + starts[text],
+                         packed + shape.rows + starts[text]);
     }
-    for (; row < shape.rows; row++)
-        words[row] = positions[row] = 0;
     return EMO_OK;
 }
 
@@ -113,7 +119,7 @@ emo_status pass_load(pass *work, model_inputs inputs, const int32_t *items, int 
                      batch_shape shape, emo_error *error) {
     work->shape = shape;
     void *place = work->ids;
-    if (has_encoder(work)) {
+    if (model_reads_tokens(&work->model->config)) {
         TRY(pack_tokens(work, inputs.tokens, items, count, error));
     } else {
         pack_features(work, inputs.features, items, count);
@@ -134,17 +140,26 @@ static encoder_batch batch_of(const pass *work, const step_values *step) {
 }
 
 void pass_forward(const pass *work, const step_values *step) {
-    if (has_encoder(work)) {
+    if (model_reads_tokens(&work->model->config)) {
         const encoder_batch batch = batch_of(work, step);
-        encoder_forward(work->model, work->stream, &work->encoder, &batch, work->head.values[0]);
+        float *pooled = work->head.values[0];
+        if (has_cnn(work))
+            cnn_forward(work->model, work->stream, &work->cnn, batch.packing, batch.word_ids,
+                        pooled);
+        else
+            encoder_forward(work->model, work->stream, &work->encoder, &batch, pooled);
     }
     head_forward(work->model, work->stream, &work->head, work->shape.texts, step);
 }
 
 void pass_backward(const pass *work, const step_values *step) {
     head_backward(work->model, work->stream, &work->head, work->shape.texts, step);
-    if (has_encoder(work)) {
+    if (model_reads_tokens(&work->model->config)) {
         const encoder_batch batch = batch_of(work, step);
-        encoder_backward(work->model, work->stream, &work->encoder, &batch, work->head.d_values[0]);
+        const float *d_pooled = work->head.d_values[0];
+        if (has_cnn(work))
+            cnn_backward(work->model, work->stream, &work->cnn, batch.packing, d_pooled);
+        else
+            encoder_backward(work->model, work->stream, &work->encoder, &batch, d_pooled);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef EMO_MODEL_PASS_H
 #define EMO_MODEL_PASS_H
 
+#include "model/cnn.h"
 #include "model/encoder.h"
 #include "model/head.h"
 
@@ -16,8 +17,9 @@ typedef struct pass {
     batch_shape capacity, shape;
     char *block;
     void *staging;           /* host memory, where a batch is put together */
-    int32_t *ids, *counting; /* `ids` holds the starts, the word ids and the position ids */
+    int32_t *ids, *counting; /* `ids` holds the starts, then the encoder's or the CNN's ids */
     encoder_buffers encoder;
+    cnn_buffers cnn;
     head_buffers head;
 } pass;
 

@@ -155,7 +155,7 @@ emo_status predictor_run(predictor *runner, model_inputs inputs, const int32_t *
     }
     AUTO_FREE batch *batches = NULL;
     TRY_ALLOC(batches, count, error);
-    if (!runner->model->config.encoder.layers)
+    if (!model_reads_tokens(&runner->model->config))
         inputs.tokens = NULL;
     job work = {.inputs = inputs,
                 .items = items ? items : in_order,

@@ -42,6 +42,13 @@ static void add_encoder(listing *list, const encoder_config *encoder) {
     }
 }
 
+static void add_cnn(listing *list, const cnn_config *cnn) {
+    add_table(list, MODULE_WORDS, cnn->vocabulary, cnn->width);
+    for (int window = 0; window < CNN_WINDOWS; window++)
+        add_linear(list, MODULE_FILTERS, window, (CNN_NARROWEST + window) * cnn->width,
+                   cnn->filters);
+}
+
 static void add_head(listing *list, const head_config *head, int width) {
     for (int layer = 0; layer < head->hidden_count; layer++) {
         add_linear(list, MODULE_HIDDEN, layer, width, head->hidden[layer].width);
@@ -56,6 +63,8 @@ int model_tensors(const model_config *config, tensor_info *out) {
     listing list = {out, 0};
     if (config->encoder.layers)
         add_encoder(&list, &config->encoder);
+    if (config->cnn.filters)
+        add_cnn(&list, &config->cnn);
     if (config->head.outputs)
         add_head(&list, &config->head, model_pooled_width(config));
     return list.count;

@@ -18,7 +18,8 @@ typedef enum module_role {
     MODULE_EXPAND,
     MODULE_CONTRACT,
     MODULE_OUTPUT_NORM,
-    MODULE_HIDDEN, /* one for each hidden layer of the head */
+    MODULE_FILTERS, /* one for each window of the CNN: [filters, window * width] */
+    MODULE_HIDDEN,  /* one for each hidden layer of the head */
     MODULE_OUTPUT,
     MODULE_ADVERSARY,
     MODULE_ROLES

@@ -44,7 +44,7 @@ emo_status trainer_new(model *network, const train_data *data, const train_recip
     AUTO(trainer) loop = NULL;
     TRY_ALLOC(loop, 1, error);
     *loop = (trainer){.model = network, .data = *data, .recipe = *recipe, .at.best_epoch = -1};
-    if (!network->config.encoder.layers)
+    if (!model_reads_tokens(&network->config))
         loop->data.inputs.tokens = NULL;
     if ((size_t)recipe->batch_size > data->train_count)
         loop->recipe.batch_size = (int)data->train_count;

@@ -36,9 +36,8 @@ static void move(const model *network, int index, const float *direction, double
     network->stream->ops->params_write(network->stream, network->params, index, SLOT_VALUE, values);
 }
 
-static void gradients_match_finite_differences(void **state) {
-    const toy *corpus = *state;
-    AUTO(model) network = toy_model(corpus, toy_config(true, true), PRECISION_FP32, true);
+static void check_gradients(const toy *corpus, model_config config, double tolerance) {
+    AUTO(model) network = toy_model(corpus, config, PRECISION_FP32, true);
     AUTO(trainer) loop = NULL;
     assert_ok(trainer_new(network, &corpus->data, &corpus->recipe, &loop, &error));
     batches_order(loop, 0);
@@ -61,11 +60,25 @@ static void gradients_match_finite_differences(void **state) {
         move(network, index, gradient, -2 * step / norm);
         const double below = loss_and_gradients(loop);
         move(network, index, gradient, step / norm);
-        assert_near((above - below) / (2 * step), norm, 1e-4 + 2e-3 * norm);
+        assert_near((above - below) / (2 * step), norm, 1e-4 + tolerance * norm);
     }
 }
 
+static void an_encoder_matches_finite_differences(void **state) {
+    check_gradients(*state, toy_config(true, true), 2e-3);
+}
+
+/* ReLU and the maximum have kinks, which a finite step may cross. */
+static void a_cnn_matches_finite_differences(void **state) {
+    model_config config = toy_config(false, true);
+    config.cnn = (cnn_config){.filters = 10, .vocabulary = 40, .width = 12};
+    check_gradients(*state, config, 3e-2);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(gradients_match_finite_differences)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_encoder_matches_finite_differences),
+        cmocka_unit_test(a_cnn_matches_finite_differences),
+    };
     return cmocka_run_group_tests(tests, toy_new, toy_free);
 }
