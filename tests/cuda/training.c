@@ -65,7 +65,7 @@ static void run_fit(rig *r, const void *variant) {
         topics[i] = (int32_t)(i % TOPICS);
     }
     const head_config head = {LABELS, .1F, 1, {{f->encoder.width, ACTIVATION_TANH, .1F}}, TOPICS};
-    const model_setup setup = {{f->encoder, 0, head}, r->precision, .trainable = true};
+    const model_setup setup = {{f->encoder, .head = head}, r->precision, .trainable = true};
     const train_data data = {.inputs.tokens = texts,
                              .target_count = 1,
                              .targets = {{TASK_SINGLE, LABELS, labels, 1, NULL}},

@@ -36,7 +36,7 @@ static void move(const model *network, int index, const float *direction, double
     network->stream->ops->params_write(network->stream, network->params, index, SLOT_VALUE, values);
 }
 
-static void check_gradients(const toy *corpus, model_config config, double tolerance) {
+static void check_gradients(const toy *corpus, model_config config, double step) {
     AUTO(model) network = toy_model(corpus, config, PRECISION_FP32, true);
     AUTO(trainer) loop = NULL;
     assert_ok(trainer_new(network, &corpus->data, &corpus->recipe, &loop, &error));
@@ -54,25 +54,24 @@ static void check_gradients(const toy *corpus, model_config config, double toler
         for (size_t i = 0; i < model_param_size(network, index); i++)
             norm = hypot(norm, gradient[i]);
         assert_true(norm > 1e-3);
-        const double step = 5e-3;
         move(network, index, gradient, step / norm);
         const double above = loss_and_gradients(loop);
         move(network, index, gradient, -2 * step / norm);
         const double below = loss_and_gradients(loop);
         move(network, index, gradient, step / norm);
-        assert_near((above - below) / (2 * step), norm, 1e-4 + tolerance * norm);
+        assert_near((above - below) / (2 * step), norm, 5e-7 / step + 2e-3 * norm);
     }
 }
 
 static void an_encoder_matches_finite_differences(void **state) {
-    check_gradients(*state, toy_config(true, true), 2e-3);
+    check_gradients(*state, toy_config(true, true), 5e-3);
 }
 
-/* ReLU and the maximum have kinks, which a finite step may cross. */
+/* ReLU and the maximum have kinks, which only a short step stays clear of. */
 static void a_cnn_matches_finite_differences(void **state) {
     model_config config = toy_config(false, true);
     config.cnn = (cnn_config){.filters = 10, .vocabulary = 40, .width = 12};
-    check_gradients(*state, config, 3e-2);
+    check_gradients(*state, config, 2e-4);
 }
 
 int main(void) {
