@@ -4,28 +4,29 @@
 #include <string.h>
 
 #include "topics/leace.h"
+#include "topics/twins.h"
 #include "topics/umap.h"
 
-/* Erasure works on distinct texts: a text's concept is the mean of its rows' labels. */
-static emo_status erase_labels(const topic_request *request, float **out, emo_error *error) {
-    const corpus *data = request->data;
+/* A point's concept is the mean of its rows' labels. */
+static emo_status erase_labels(const corpus *data, distinct_points *points, emo_error *error) {
     const size_t labels = data->labels.count;
     AUTO_FREE float *means = NULL;
     AUTO_FREE size_t *copies = NULL;
     AUTO_FREE float *erased = NULL;
-    TRY_ALLOC(means, data->text_count * labels, error);
-    TRY_ALLOC(copies, data->text_count, error);
-    TRY_ALLOC(erased, data->text_count * request->embeddings.width, error);
+    TRY_ALLOC(means, points->count * labels, error);
+    TRY_ALLOC(copies, points->count, error);
+    TRY_ALLOC(erased, points->count * points->width, error);
     for (size_t i = 0; i < data->rows; i++) {
-        const size_t row = data->order[i], text = data->text_ids[row];
-        const float seen = (float)++copies[text];
-        float *mean = means + text * labels;
+        const size_t row = data->order[i], point = points->of_text[data->text_ids[row]];
+        const float seen = (float)++copies[point];
+        float *mean = means + point * labels;
         for (size_t label = 0; label < labels; label++)
             mean[label] += (data->labels.values[row * labels + label] - mean[label]) / seen;
     }
-    const point_set concepts = {data->text_count, (int)labels, means};
-    TRY(leace_erase(&request->embeddings, &concepts, erased, error));
-    *out = TAKE(erased);
+    const point_set before = distinct_points_view(points);
+    TRY(leace_erase(&before, &(point_set){points->count, (int)labels, means}, erased, error));
+    free(points->values);
+    points->values = TAKE(erased);
     return EMO_OK;
 }
 
@@ -39,45 +40,48 @@ static int compare_ranked(const void *first, const void *second) {
     return a->rows != b->rows ? (a->rows < b->rows) - (a->rows > b->rows) : a->id - b->id;
 }
 
-/* Gives every row its text's topic, with the topics numbered from the largest down. */
-static emo_status spread_to_rows(const corpus *data, const int32_t *text_topics, topic_set *set,
-                                 emo_error *error) {
+static emo_status number_by_size(topic_set *set, size_t rows, emo_error *error) {
     AUTO_FREE ranked_topic *ranked = NULL;
     AUTO_FREE int32_t *ranks = NULL;
     TRY_ALLOC(ranked, set->count, error);
     TRY_ALLOC(ranks, set->count, error);
-    for (size_t row = 0; row < data->rows; row++) {
-        const int32_t id = text_topics[data->text_ids[row]];
+    for (size_t row = 0; row < rows; row++) {
+        const int32_t id = set->row_topics[row];
         if (id != OUTLIER)
             ranked[id] = (ranked_topic){ranked[id].rows + 1, id};
     }
     qsort(ranked, set->count, sizeof *ranked, compare_ranked);
     for (size_t rank = 0; rank < set->count; rank++)
         ranks[ranked[rank].id] = (int32_t)rank;
-    for (size_t row = 0; row < data->rows; row++) {
-        const int32_t id = text_topics[data->text_ids[row]];
-        set->row_topics[row] = id == OUTLIER ? OUTLIER : ranks[id];
-    }
+    for (size_t row = 0; row < rows; row++)
+        if (set->row_topics[row] != OUTLIER)
+            set->row_topics[row] = ranks[set->row_topics[row]];
     return EMO_OK;
 }
 
-static emo_status discover(const topic_request *request, const point_set *points,
+static emo_status discover(const topic_request *request, const distinct_points *points,
                            const fuzzy_graph *graph, const progress *listener, topic_set *set,
                            emo_error *error) {
     const settings *options = request->options;
-    const discovery_request wanted = {.embeddings = *points,
+    const corpus *data = request->data;
+    const discovery_request wanted = {.embeddings = distinct_points_view(points),
                                       .graph = graph,
                                       .wish = {options->topics, options->min_topic_size},
                                       .assign_outliers = options->assign_outliers,
                                       .seed = (uint64_t)options->seed};
-    AUTO_FREE int32_t *text_topics = NULL;
-    TRY_ALLOC(text_topics, points->count, error);
-    TRY(topics_discover(&wanted, listener, text_topics, &set->clustering, error));
+    AUTO_FREE int32_t *point_topics = NULL;
+    TRY_ALLOC(point_topics, points->count, error);
+    TRY(topics_discover(&wanted, listener, point_topics, &set->clustering, error));
     set->count = set->clustering.count;
     if (set->count < (size_t)options->topics && !request->erase_labels)
-        progress_note(listener, "found %zu topics, not %d: try a smaller --min-topic-size",
-                      set->count, options->topics);
-    return spread_to_rows(request->data, text_topics, set, error);
+        progress_note(listener,
+                      "Found %zu topics, not %d: the texts form no more clusters of %d or more. "
+                      "A smaller --min-topic-size may give more.",
+                      set->count, options->topics,
+                      options->min_topic_size ? options->min_topic_size : LEAST_TOPIC_SIZE);
+    for (size_t row = 0; row < data->rows; row++)
+        set->row_topics[row] = point_topics[points->of_text[data->text_ids[row]]];
+    return number_by_size(set, data->rows, error);
 }
 
 /* Both axes get one scale, so that distances keep their meaning. */
@@ -92,30 +96,37 @@ static void fit_to_unit_square(float *map, size_t count) {
         map[i] = CLAMP(0.5F + (map[i] - (low[i % 2] + high[i % 2]) / 2) / extent, 0, 1);
 }
 
+/* A single point has no graph. */
+static emo_status draw_map(const topic_request *request, const distinct_points *points,
+                           const fuzzy_graph *graph, const progress *listener, topic_set *set,
+                           emo_error *error) {
+    const uint64_t seed = (uint64_t)request->options->seed;
+    AUTO_FREE float *places = NULL;
+    TRY_ALLOC(places, 2 * points->count, error);
+    TRY_ALLOC(set->map, 2 * request->data->text_count, error);
+    if (graph)
+        TRY(umap_layout(graph, UMAP_FOR_MAP, seed, listener, places, error));
+    fit_to_unit_square(places, points->count);
+    for (size_t text = 0; text < request->data->text_count; text++)
+        memcpy(set->map + 2 * text, places + 2 * (size_t)points->of_text[text], 2 * sizeof *places);
+    return EMO_OK;
+}
+
 /* The steps that work on the graph of neighbours: finding topics, and drawing the map. */
 static emo_status lay_out(const topic_request *request, const progress *listener, topic_set *set,
                           emo_error *error) {
-    const size_t texts = request->data->text_count;
-    const bool clusters = set->discovered && texts >= FEWEST_TEXTS;
-    point_set points = request->embeddings;
-    AUTO_FREE float *erased = NULL;
+    AUTO(distinct_points) points = NULL;
     AUTO(fuzzy_graph) graph = NULL;
-    if (clusters && request->erase_labels) {
-        TRY(erase_labels(request, &erased, error));
-        points.values = erased;
-    }
-    if (clusters || (request->map && texts > 1))
-        TRY(fuzzy_graph_new(&points, listener, &graph, error));
+    TRY(distinct_points_new(&request->embeddings, &points, error));
+    const bool clusters = set->discovered && points->count >= FEWEST_TEXTS;
+    if (clusters && request->erase_labels)
+        TRY(erase_labels(request->data, points, error));
+    const point_set view = distinct_points_view(points);
+    if (clusters || (request->map && points->count > 1))
+        TRY(fuzzy_graph_new(&view, listener, &graph, error));
     if (clusters)
-        TRY(discover(request, &points, graph, listener, set, error));
-    if (!request->map)
-        return EMO_OK;
-    TRY_ALLOC(set->map, 2 * texts, error);
-    if (graph)
-        TRY(umap_layout(graph, UMAP_FOR_MAP, (uint64_t)request->options->seed, listener, set->map,
-                        error));
-    fit_to_unit_square(set->map, texts);
-    return EMO_OK;
+        TRY(discover(request, points, graph, listener, set, error));
+    return request->map ? draw_map(request, points, graph, listener, set, error) : EMO_OK;
 }
 
 typedef struct word_source {
@@ -131,12 +142,23 @@ static emo_status embed_words(void *user, const char *const *words, size_t count
     return embedder_run(source->encoder, request, source->listener, vectors, NULL, error);
 }
 
+/* Names head a report's rows and columns, so no two are the same. */
+static char *new_name(const word_ranking *ranking, size_t id, GHashTable *taken) {
+    g_autofree char *words = keywords_name(ranking);
+    char *name = !words                                ? g_strdup_printf("topic %zu", id)
+                 : g_hash_table_contains(taken, words) ? g_strdup_printf("%s (%zu)", words, id)
+                                                       : g_strdup(words);
+    g_hash_table_add(taken, name);
+    return name;
+}
+
 static emo_status describe(const topic_request *request, const word_set *stop_words,
                            const word_set *emotion_words, const progress *listener, topic_set *set,
                            emo_error *error) {
     const corpus *data = request->data;
     AUTO(membership) members = NULL;
     AUTO(topic_words) words = NULL;
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     word_source source = {request->embedder, listener};
     TRY(membership_new(set->row_topics, data->text_ids, data->rows, set->count, &members, error));
     TRY(ctfidf_rank(data->texts, data->text_count, members, stop_words, &words, error));
@@ -148,9 +170,8 @@ static emo_status describe(const topic_request *request, const word_set *stop_wo
         for (; own->word_count < (size_t)ranking->count; own->word_count++)
             own->words[own->word_count] = g_strdup(ranking->words[own->word_count].word);
         own->names_feelings = set->discovered && keywords_name_feelings(ranking, emotion_words);
-        own->name = set->discovered ? keywords_name(ranking) : g_strdup(data->topics.names[id]);
-        if (!own->name)
-            own->name = g_strdup_printf("topic %zu", id);
+        own->name =
+            set->discovered ? new_name(ranking, id, names) : g_strdup(data->topics.names[id]);
     }
     return EMO_OK;
 }

@@ -8,8 +8,11 @@ enum { FEWEST_TOPICS = 8, MOST_TOPICS = 20 };
 /* Each least size that is tried is this much above the last. */
 static const double SIZE_STEP = 1.06;
 
-/* Clusters with more than these shares of the points are split where they can be. */
-static const double SPLIT_SHARES[] = {0.25, 0.15, 0.1, 0};
+/* Clusters with more than `share` of the points are split where they can be. That overrules
+ * HDBSCAN's own judgement of what is stable, so it must gain some merit. */
+static const struct {
+    double share, price;
+} SPLITS[] = {{0.25, 0}, {0.15, 0.02}, {0.1, 0.06}, {0, 0.08}};
 
 typedef struct outcome {
     size_t miss; /* how far the number of clusters is from the wish */
@@ -29,6 +32,7 @@ static double merit(const size_t *sizes, size_t count, size_t point_count) {
     return entropy - price * (double)(count > FEWEST_TOPICS ? count - FEWEST_TOPICS : 0);
 }
 
+/* Too many clusters can be merged, while too few cannot be mended. */
 static size_t miss(size_t count, topic_wish wish, size_t point_count) {
     const size_t wished = wish.topics;
     if (wished)
@@ -46,7 +50,7 @@ typedef struct trials {
     cluster_rule *chosen;
 } trials;
 
-static emo_status try_rule(trials *self, cluster_rule rule, emo_error *error) {
+static emo_status try_rule(trials *self, cluster_rule rule, double price, emo_error *error) {
     size_t count = 0;
     TRY(hierarchy_clusters(self->tree, rule, self->clusters, &count, error));
     memset(self->sizes, 0, count * sizeof *self->sizes);
@@ -54,7 +58,7 @@ static emo_status try_rule(trials *self, cluster_rule rule, emo_error *error) {
         if (self->clusters[point] != OUTLIER)
             self->sizes[self->clusters[point]]++;
     const outcome own = {miss(count, self->wish, self->point_count),
-                         merit(self->sizes, count, self->point_count)};
+                         merit(self->sizes, count, self->point_count) - price};
     if (own.miss < self->best.miss ||
         (own.miss == self->best.miss && own.merit >= self->best.merit)) {
         self->best = own;
@@ -71,11 +75,12 @@ emo_status choose_rule(const hierarchy *tree, size_t point_count, topic_wish wis
     TRY_ALLOC(sizes, point_count, error);
     trials state = {tree, point_count, wish, clusters, sizes, {SIZE_MAX, 0}, chosen};
     const double least = wish.min_size ? wish.min_size : LEAST_TOPIC_SIZE;
-    const double most = wish.min_size ? least : fmax(least, (double)point_count / 3);
+    const double most =
+        wish.min_size && !wish.topics ? least : fmax(least, (double)point_count / 3);
     for (size_t size = (size_t)least; (double)size <= most; size = (size_t)ceil(size * SIZE_STEP))
-        for (size_t i = COUNT_OF(SPLIT_SHARES); i-- > 0;) {
-            const size_t split_above = (size_t)(SPLIT_SHARES[i] * (double)point_count);
-            TRY(try_rule(&state, (cluster_rule){(int)size, split_above}, error));
+        for (size_t i = 0; i < COUNT_OF(SPLITS); i++) {
+            const size_t split_above = (size_t)(SPLITS[i].share * (double)point_count);
+            TRY(try_rule(&state, (cluster_rule){(int)size, split_above}, SPLITS[i].price, error));
         }
     return EMO_OK;
 }

@@ -92,7 +92,7 @@ static bool is_marked(const entry *word, double share) {
 }
 
 static void rank_topic(const token_list *list, const membership *members, size_t topic,
-                       entry *entries, word_ranking *ranking) {
+                       entry *entries, bool marked_only, word_ranking *ranking) {
     const int32_t *first = members->texts + members->starts[topic];
     const int32_t *end = members->texts + members->starts[topic + 1];
     const double share = (double)(end - first) / (double)list->texts;
@@ -103,7 +103,7 @@ static void rank_topic(const token_list *list, const membership *members, size_t
     for (const int32_t *text = first; text < end; text++)
         for (size_t i = list->starts[*text]; i < list->starts[*text + 1]; i++) {
             entry *word = &entries[list->ids[i]];
-            if (word->in_topic && is_marked(word, share)) {
+            if (word->in_topic && (!marked_only || is_marked(word, share))) {
                 const double rarity = log1p(mean_length / (double)word->in_corpus);
                 const double weight = (double)word->in_topic * rarity;
                 ranking_offer(ranking, (weighted_word){word->word, (float)weight});
@@ -124,8 +124,12 @@ emo_status ctfidf_rank(const char *const *texts, size_t text_count, const member
     TRY_ALLOC(words->rankings, members->topic_count, error);
     const vocabulary known = {ids, entries, words->spellings, stop_words};
     TRY(index_texts(texts, text_count, &known, &list, error));
-    for (size_t topic = 0; topic < members->topic_count; topic++)
-        rank_topic(list, members, topic, (entry *)entries->data, &words->rankings[topic]);
+    for (size_t topic = 0; topic < members->topic_count; topic++) {
+        word_ranking *ranking = &words->rankings[topic];
+        rank_topic(list, members, topic, (entry *)entries->data, true, ranking);
+        if (!ranking->count)
+            rank_topic(list, members, topic, (entry *)entries->data, false, ranking);
+    }
     *out = TAKE(words);
     return EMO_OK;
 }

@@ -24,7 +24,8 @@ typedef struct topic_words {
     GStringChunk *spellings; /* holds each word once, so equal words are equal pointers */
 } topic_words;
 
-/* A word counts once in a text, and only for a topic that has clearly more than its share of it. */
+/* A word counts once in a text, and only for a topic that has clearly more than its share of it,
+ * unless the topic has no such word. */
 emo_status ctfidf_rank(const char *const *texts, size_t text_count, const membership *members,
                        const word_set *stop_words, topic_words **out, emo_error *error);
 

@@ -86,10 +86,11 @@ static emo_status adjust(const discovery_request *request, int32_t *topics, size
     return EMO_OK;
 }
 
-/* Larger corpora have more small knots of near copies, which a wider neighbourhood smooths over. */
+/* Far below HDBSCAN's default, the least cluster size: UMAP has smoothed the density already, and
+ * smoothing it again only makes outliers. */
 static int choose_min_samples(size_t texts, topic_wish wish) {
-    const double own = fmin(fmax(sqrt((double)texts) / 6, 3), 40);
-    return (int)(wish.min_size ? fmin(own, wish.min_size) : own);
+    const int own = texts < 2000 ? 3 : 5;
+    return wish.min_size && wish.min_size < own ? wish.min_size : own;
 }
 
 emo_status topics_discover(const discovery_request *request, const progress *listener,

@@ -64,10 +64,10 @@ static int tear_down(void **state) {
 /* Text `index` is about subject index % SUBJECTS. Past ROWS, every text is a copy of text 2. */
 static void add_row(GString *file, size_t index) {
     index = index < ROWS ? index : 2;
-    rng stream = rng_derive(0, "text", index);
+    rng draws = rng_derive(0, "text", index);
     g_string_append(file, "yesterday");
     for (int word = 0; word < 12; word++)
-        g_string_append_printf(file, " %s", VOCABULARY[index % SUBJECTS][rng_below(&stream, WORDS)]);
+        g_string_append_printf(file, " %s", VOCABULARY[index % SUBJECTS][rng_below(&draws, WORDS)]);
     g_string_append_printf(file, ",=%s\n", VOCABULARY[index % SUBJECTS][0]);
 }
 
@@ -116,7 +116,8 @@ static void assert_words_are_of(const scene *self, int32_t id, int subject) {
     for (size_t i = 0; i < WORDS; i++) {
         bool known = false;
         for (int word = 0; word < WORDS; word++)
-            known |= !strcmp(json_string_value(json_array_get(words, i)), VOCABULARY[subject][word]);
+            known |=
+                !strcmp(json_string_value(json_array_get(words, i)), VOCABULARY[subject][word]);
         assert_true(known);
     }
 }
@@ -153,6 +154,26 @@ static void copies_and_the_order_of_rows_change_nothing(void **state) {
     assert_true(json_equal(first, self->result));
     for (size_t row = 0; row < ALL; row++)
         assert_int_equal(forward[row], backward[ALL - 1 - row]);
+}
+
+/* The encoder reads only the start of these texts. */
+static void texts_with_one_embedding_share_a_topic(void **state) {
+    scene *self = *state;
+    enum { TWINS = 200 };
+    g_autoptr(GString) file = g_string_new("text,subject\n");
+    for (size_t row = 0; row < ROWS; row++)
+        add_row(file, row);
+    for (int twin = 0; twin < TWINS; twin++) {
+        for (int word = 0; word < 16; word++)
+            g_string_append(file, "dog cat pet bird ");
+        g_string_append_printf(file, "%d,dog\n", twin);
+    }
+    assert_true(g_file_set_contents(self->data, file->str, -1, NULL));
+    assert_ok(run(self, &error));
+    AUTO_FREE int32_t *topics = read_assignments(self, ROWS + TWINS);
+    assert_int_equal(json_integer_value(json_object_get(self->result, "truncated")), TWINS);
+    for (size_t row = ROWS; row < ROWS + TWINS; row++)
+        assert_int_equal(topics[row], topics[3]);
 }
 
 static void given_topics_get_words_and_stay_text(void **state) {
@@ -210,11 +231,11 @@ static void erasing_the_labels_dissolves_topics_that_are_labels(void **state) {
     assert_ok(corpus_read(self->data, &self->options.reading, CORPUS_LABELS, NULL, &data, &error));
     assert_ok(embedder_open(self->options.encoder, &self->options, NULL, &encoder, &error));
     float vectors[ROWS][WIDTH] = {0};
-    rng stream = rng_derive(0, "noise", 0);
+    rng draws = rng_derive(0, "noise", 0);
     for (size_t row = 0; row < ROWS; row++)
         for (int i = 0; i < WIDTH; i++)
             vectors[data->text_ids[row]][i] =
-                (float)rng_normal(&stream) + (i == data->labels.classes[row] ? 10.0F : 0);
+                (float)rng_normal(&draws) + (i == data->labels.classes[row] ? 10.0F : 0);
     topic_request request = {.options = &self->options,
                              .data = data,
                              .embedder = encoder,
@@ -230,6 +251,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(subjects_become_topics_and_a_feeling_is_flagged),
         TEST(copies_and_the_order_of_rows_change_nothing),
+        TEST(texts_with_one_embedding_share_a_topic),
         TEST(given_topics_get_words_and_stay_text),
         TEST(a_job_that_cannot_be_done_says_what_is_needed),
         TEST(erasing_the_labels_dissolves_topics_that_are_labels),
