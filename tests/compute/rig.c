@@ -22,13 +22,14 @@ static uint64_t run_once(void (*test)(rig *), device *place, precision kind, int
 void on_every_rig(void **state) {
     const rig_test *test = *state;
     const char *caps[] = {
-        "SSE41", "AVX2", "AVX2_VNNI", "AVX512_CORE", "AVX512_CORE_VNNI", "AVX512_CORE_BF16", "ALL"};
+        "ALL", "SSE41", "AVX2", "AVX2_VNNI", "AVX512_CORE", "AVX512_CORE_VNNI", "AVX512_CORE_BF16"};
     device previous = {0};
+    /* oneDNN reads its cap only once, so its uncapped turn comes first. */
     for (size_t i = 0; i < COUNT_OF(caps); i++) {
         AUTO(device) place = NULL;
         setenv("ONEDNN_MAX_CPU_ISA", caps[i], 1);
+        setenv("EMOTOPIC_PRODUCTS", i == 0 ? "onednn" : "", 1);
         assert_ok(cpu_device_new(&place, &error));
-        unsetenv("ONEDNN_MAX_CPU_ISA");
         if (strcmp(place->name, previous.name) == 0)
             continue;
         previous = *place;

@@ -49,6 +49,21 @@ static instruction_set choose_instruction_set(void) {
     return best;
 }
 
+/* Up to AVX-512, our tile runs near the arithmetic peak and finishes its sums while they are in the
+ * cache. oneDNN takes over where it has AMX, or wherever EMOTOPIC_PRODUCTS=onednn says so. */
+static unsigned choose_onednn_precisions(const instruction_set *set) {
+#ifdef EMO_ONEDNN
+    const char *wish = getenv("EMOTOPIC_PRODUCTS");
+    if (wish && strcmp(wish, "onednn") == 0)
+        return 1U << PRECISION_FP32 | 1U << PRECISION_BF16 | 1U << PRECISION_INT8;
+    if (set->has_bf16 && onednn_has_amx())
+        return 1U << PRECISION_BF16 | 1U << PRECISION_INT8;
+#else
+    (void)set;
+#endif
+    return 0;
+}
+
 static void cpu_device_free(device *place) {
     free(place);
 }
@@ -75,9 +90,10 @@ static device_plan cpu_plan(const device *place, workload kind, size_t stream_by
     return (device_plan){.streams = (int)streams, .batch_rows = 512};
 }
 
+/* oneDNN compiles each size, and sums bf16 rows in blocks of 32. */
 static int cpu_round_rows(const device *place, int rows) {
-    (void)place;
-    return (int)round_up(rows, STRIP);
+    return ((const cpu_device *)place)->onednn_precisions && rows > 16 ? (int)round_up(rows, 32)
+                                                                       : rows;
 }
 
 static const compute_ops cpu_ops = {
@@ -118,8 +134,10 @@ emo_status cpu_device_new(device **out, emo_error *error) {
     const instruction_set set = choose_instruction_set();
     cpu_device *cpu;
     TRY_ALLOC(cpu, 1, error);
-    *cpu = (cpu_device){{.ops = &cpu_ops}, set.kernels, set.has_bf16, set.has_int8};
-    snprintf(cpu->base.name, sizeof cpu->base.name, "cpu (%s)", set.name);
+    *cpu = (cpu_device){
+        {.ops = &cpu_ops}, set.kernels, set.has_bf16, set.has_int8, choose_onednn_precisions(&set)};
+    snprintf(cpu->base.name, sizeof cpu->base.name, "cpu (%s%s)", set.name,
+             cpu->onednn_precisions ? ", oneDNN" : "");
     *out = &cpu->base;
     return EMO_OK;
 }

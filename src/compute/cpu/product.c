@@ -2,12 +2,16 @@
  * 2 cache, and finishes each strip of sums while that is in level 1. */
 #include "compute/cpu/product.h"
 
-enum { MAX_BLOCK_ROWS = 768, CACHE_LINE = 64, CACHED_WORDS = 1 << 16 };
+/* Blocks are whole strips, and whole AMX tiles of 16 rows. */
+enum { BLOCK_MULTIPLE = 48, MAX_BLOCK_ROWS = 768 };
+enum { CACHE_LINE = 64, CACHED_WORDS = 1 << 16 };
 
 typedef struct product_job {
     const kernels *loops;
     const product *product;
     int panels, block_rows;
+    const onednn_shape *shapes[2]; /* of a whole block and of a shorter one; NULL: use our tile */
+    bool *failed;
 } product_job;
 
 static int block_count(int rows) {
@@ -69,30 +73,62 @@ static void read_on(read_ahead *next) {
     }
 }
 
+typedef struct tile_space {
+    float *sums;
+    void *panel, *onednn;
+} tile_space;
+
+static size_t lay_out_tile(const product_job *job, tile_space *space, void *memory) {
+    size_t onednn_bytes = 0, rows = STRIP;
+    for (size_t i = 0; i < COUNT_OF(job->shapes); i++)
+        if (job->shapes[i]) {
+            onednn_bytes += onednn_scratch_bytes(job->shapes[i]);
+            rows = job->block_rows;
+        }
+    layout block = {memory, 0};
+    space->sums = layout_take(&block, sizeof(float) * rows * PANEL);
+    space->panel = layout_take(&block, sizeof(uint32_t) * job->product->words * PANEL);
+    space->onednn = layout_take(&block, onednn_bytes);
+    return block.bytes;
+}
+
+static word_product rows_of(const product *p, int first, int count) {
+    return (word_product){.precision = p->precision,
+                          .rows = count,
+                          .words = p->words,
+                          .a = (const uint32_t *)p->a + first * p->a_stride,
+                          .a_stride = p->a_stride,
+                          .b_stride = PANEL,
+                          .c_stride = PANEL};
+}
+
 static void run_tile(const void *context, int tile, void *work) {
     const product_job *job = context;
     const product *p = job->product;
     const int column = tile % job->panels * PANEL, first = tile / job->panels * job->block_rows;
-    const int end = min_int(first + job->block_rows, p->out.y.rows);
-    word_product strip = {.precision = p->precision,
-                          .columns = min_int(PANEL, p->out.y.columns - column),
-                          .words = p->words,
-                          .b = panel_at(job, column, (float *)work + STRIP * PANEL),
-                          .c = work,
-                          .a_stride = p->a_stride,
-                          .b_stride = PANEL,
-                          .c_stride = PANEL};
-    read_ahead next = read_ahead_of(p, column + PANEL, divide_up(end - first, STRIP));
+    const int rows = min_int(job->block_rows, p->out.y.rows - first);
+    const int columns = min_int(PANEL, p->out.y.columns - column);
+    const onednn_shape *shape = columns == PANEL ? job->shapes[rows < job->block_rows] : NULL;
+    const int height = shape ? rows : STRIP;
+    tile_space space;
+    lay_out_tile(job, &space, work);
+    const void *panel = panel_at(job, column, space.panel);
+    read_ahead next = read_ahead_of(p, column + PANEL, divide_up(rows, height));
     float squares = 0;
-    for (int row = first; row < end; row += STRIP) {
-        strip.rows = min_int(STRIP, end - row);
-        strip.a = (const uint32_t *)p->a + row * p->a_stride;
+    for (int row = first; row < first + rows; row += height) {
+        word_product part = rows_of(p, row, min_int(height, first + rows - row));
+        part.columns = columns;
+        part.b = panel;
+        part.c = space.sums;
         read_on(&next);
-        job->loops->multiply(&strip);
+        if (!shape)
+            job->loops->multiply(&part);
+        else if (!onednn_multiply(shape, &part, space.onednn))
+            __atomic_store_n(job->failed, true, __ATOMIC_RELAXED);
         if (p->precision == PRECISION_INT8)
-            job->loops->dequantize(&strip, p->a_rows + row, p->b_steps + column,
+            job->loops->dequantize(&part, p->a_rows + row, p->b_steps + column,
                                    p->b_totals + column);
-        const matrix sums = {work, DTYPE_F32, strip.rows, strip.columns, PANEL};
+        const matrix sums = {space.sums, DTYPE_F32, part.rows, columns, PANEL};
         squares += job->loops->finish(&p->out, &sums, row, column);
     }
     if (p->squares)
@@ -103,8 +139,19 @@ void product_run(cpu_stream *cpu, const product *p) {
     const int rows = p->out.y.rows, columns = p->out.y.columns;
     if (rows == 0)
         return;
-    const product_job job = {cpu->kernels, p, divide_up(columns, PANEL),
-                             (int)round_up(divide_up(rows, block_count(rows)), STRIP)};
-    run_tasks(cpu, product_tiles(rows, columns), ((size_t)STRIP + p->words) * PANEL * 4, run_tile,
-              &job);
+    product_job job = {.loops = cpu->kernels,
+                       .product = p,
+                       .panels = divide_up(columns, PANEL),
+                       .block_rows =
+                           (int)round_up(divide_up(rows, block_count(rows)), BLOCK_MULTIPLE),
+                       .failed = &cpu->failed};
+    if (((cpu_device *)cpu->base.device)->onednn_precisions >> p->precision & 1 &&
+        columns >= PANEL) {
+        const word_product whole = rows_of(p, 0, rows < job.block_rows ? 0 : job.block_rows);
+        const word_product rest = rows_of(p, 0, rows % job.block_rows);
+        job.shapes[0] = onednn_prepare(cpu->onednn, &whole);
+        job.shapes[1] = onednn_prepare(cpu->onednn, &rest);
+    }
+    run_tasks(cpu, product_tiles(rows, columns), lay_out_tile(&job, &(tile_space){0}, NULL),
+              run_tile, &job);
 }

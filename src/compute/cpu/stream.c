@@ -65,12 +65,17 @@ emo_status cpu_stream_new(device *place, stream **out, emo_error *error) {
     TRY_ALLOC(cpu, 1, error);
     cpu->base = (stream){place->ops, place};
     cpu->kernels = ((cpu_device *)place)->kernels;
+    if (((cpu_device *)place)->onednn_precisions && !(cpu->onednn = onednn_new())) {
+        free(cpu);
+        return FAIL_MEMORY(error, "oneDNN");
+    }
     *out = &cpu->base;
     return EMO_OK;
 }
 
 void cpu_stream_free(stream *queue) {
     cpu_stream *cpu = cpu_of(queue);
+    onednn_free(cpu->onednn);
     memory_free(cpu->shared.memory);
     memory_free(cpu->own.memory);
     free(cpu);

@@ -3,11 +3,13 @@
 #define EMO_COMPUTE_CPU_STREAM_H
 
 #include "compute/cpu/kernels.h"
+#include "compute/cpu/onednn.h"
 
 typedef struct cpu_device {
     device base;
     const kernels *kernels;
     bool has_bf16, has_int8;
+    unsigned onednn_precisions; /* a bit for each precision whose large products go to oneDNN */
 } cpu_device;
 
 typedef struct scratch {
@@ -18,6 +20,7 @@ typedef struct scratch {
 typedef struct cpu_stream {
     stream base;
     const kernels *kernels;
+    onednn *onednn; /* NULL if the device does not use it */
     bool failed;    /* memory ran short, the one way in which an operation can fail */
     scratch shared; /* for the whole of one operation */
     scratch own;    /* divided among the threads */

@@ -1,9 +1,6 @@
 /* The layers that work row by row. */
 #include "compute/cpu/loops/vector.h"
 
-/* Rows are taken a strip at a time, so that each row's chain of sums hides the others' latency. */
-#define EACH_ROW(r) UNROLL for (int r = 0; r < STRIP; r++)
-
 /* Replaces scores by exponentials, 0 past the last key; `shares` scale them to sum to 1. */
 INLINE void exponentiate(float *scores, size_t stride, int keys, float scale, float shares[STRIP]) {
     vec top[STRIP], sum[STRIP];

@@ -31,7 +31,7 @@ INLINE vec dot(precision kind, vec sums, vec a, vec b) {
 INLINE void multiply_tile(precision kind, int vectors, const word_product *p, int row, int column) {
     const char *a[STRIP];
     vec sums[STRIP][TILE_VECTORS];
-    UNROLL for (int r = 0; r < STRIP; r++) {
+    EACH_ROW(r) {
         a[r] = (const char *)p->a + 4 * p->a_stride * min_int(row + r, p->rows - 1);
         UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = splat(0);
     }
@@ -40,7 +40,7 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
     for (size_t word = 0; word < words; word++, b += b_stride) {
         vec right[TILE_VECTORS];
         UNROLL for (int v = 0; v < vectors; v++) right[v] = load_whole(b + v * LANES);
-        UNROLL for (int r = 0; r < STRIP; r++) {
+        EACH_ROW(r) {
             uint32_t bits;
             memcpy(&bits, a[r] + 4 * word, sizeof bits);
             const vec left = (vec)((uvec){0} + bits);
@@ -50,7 +50,7 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
         }
     }
     float *c = p->c + row * c_stride + column;
-    UNROLL for (int r = 0; r < STRIP; r++) {
+    EACH_ROW(r) {
         UNROLL for (int v = 0; v < vectors; v++) {
             store_whole(c + r * c_stride + v * LANES, sums[r][v]);
         }

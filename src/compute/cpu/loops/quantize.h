@@ -42,18 +42,19 @@ INLINE float outlier_limit(vec peaks) {
 }
 
 /* False if more values lie outside [low, high] than there is room for. */
-INLINE bool quantize_within(const uint16_t *x, int count, float low, float high, uint8_t *to,
-                            quantized_row *row) {
+INLINE bool quantize_within(bool cuts, const uint16_t *x, int count, float low, float high,
+                            uint8_t *to, quantized_row *row) {
     /* 254 steps, so that rounding the zero cannot push the ends out of a byte. */
     const float step = (high - low) / 254 + 1e-30F, inverse = 1 / step;
     const int zero = (int)ceilf(-low * inverse);
     int outliers = 0;
     for (int c = 0; c < count; c += LANES) {
         const vec v = load(DTYPE_BF16, x, c, count - c);
-        const vec kept = smaller(larger(v, splat(low)), splat(high));
+        const vec kept = cuts ? smaller(larger(v, splat(low)), splat(high)) : v;
         store_low_bytes(to + c, count - c,
                         (uvec)(kept * inverse + (INTEGER_ROUNDER + (float)zero)));
-        for (unsigned cut = lanes_above(absolute(v), absolute(kept)); cut; cut &= cut - 1) {
+        for (unsigned cut = cuts ? lanes_above(absolute(v), absolute(kept)) : 0; cut;
+             cut &= cut - 1) {
             if (outliers == MAX_OUTLIERS)
                 return false;
             const int column = c + __builtin_ctz(cut);
@@ -68,21 +69,42 @@ INLINE bool quantize_within(const uint16_t *x, int count, float low, float high,
     return true;
 }
 
-static void quantize(const matrix *from, uint8_t *to, quantized_row *rows) {
-    const matrix m = *from;
-    for (int r = 0; r < m.rows; r++, to += round_up(m.columns, 4)) {
-        const uint16_t *x = row_of(&m, r);
-        vec top = {0}, bottom = {0};
-        for (int c = 0; c < m.columns; c += LANES) {
-            const vec v = load(DTYPE_BF16, x, c, m.columns - c);
-            top = larger(v, top);
-            bottom = smaller(v, bottom);
+/* A strip's ranges are found together, to hide each other's latency. */
+INLINE void quantize_strip(const matrix *x, uint8_t *to, quantized_row *rows) {
+    const uint16_t *values[STRIP];
+    vec top[STRIP], bottom[STRIP];
+    float above[STRIP], below[STRIP], limits[STRIP];
+    EACH_ROW(r) {
+        values[r] = row_of(x, min_int(r, x->rows - 1));
+        top[r] = bottom[r] = splat(0);
+    }
+    for (int c = 0; c < x->columns; c += LANES) {
+        EACH_ROW(r) {
+            const vec v = load(DTYPE_BF16, values[r], c, x->columns - c);
+            top[r] = larger(v, top[r]);
+            bottom[r] = smaller(v, bottom[r]);
         }
-        const float above = max_lanes(top), below = max_lanes(-bottom);
-        float limit = outlier_limit(larger(top, -bottom));
-        while (!quantize_within(x, m.columns, below < limit ? -below : -limit,
-                                above < limit ? above : limit, to, &rows[r]))
+    }
+    EACH_ROW(r) {
+        above[r] = max_lanes(top[r]);
+        below[r] = max_lanes(-bottom[r]);
+        limits[r] = outlier_limit(larger(top[r], -bottom[r]));
+    }
+    for (int r = 0; r < x->rows; r++, to += round_up(x->columns, 4)) {
+        float limit = limits[r];
+        while ((above[r] > limit || below[r] > limit) &&
+               !quantize_within(true, values[r], x->columns, below[r] < limit ? -below[r] : -limit,
+                                above[r] < limit ? above[r] : limit, to, &rows[r]))
             limit = limit > 0 ? 2 * limit : INFINITY;
+        if (!(above[r] > limit || below[r] > limit))
+            quantize_within(false, values[r], x->columns, -below[r], above[r], to, &rows[r]);
+    }
+}
+
+static void quantize(const matrix *x, uint8_t *to, quantized_row *rows) {
+    for (int first = 0; first < x->rows; first += STRIP) {
+        const matrix strip = window(x, first, 0, STRIP, x->columns);
+        quantize_strip(&strip, to + first * round_up(x->columns, 4), rows + first);
     }
 }
 
