@@ -102,13 +102,7 @@ emo_status classifier_text_reader(const model_folder *stored, const settings *op
                     "--max-length %d is more than the %d tokens that %s takes", options->max_length,
                     encoder_max_length(encoder), stored->name);
     *max_length = options->max_length ? options->max_length : stored->classifier.max_length;
-    TRY(tokenizer_load(stored->path, reader, error));
-    if (tokenizer_vocabulary_size(*reader) > (size_t)encoder->vocabulary)
-        return FAIL(error, EMO_BAD_INPUT,
-                    "the tokenizer of %s has %zu tokens but its model only %d; they do not belong "
-                    "together",
-                    stored->name, tokenizer_vocabulary_size(*reader), encoder->vocabulary);
-    return EMO_OK;
+    return encoder_tokenizer(stored, reader, error);
 }
 
 static void take_overrides(classifier *self, const settings *options) {

@@ -1,12 +1,16 @@
 /* The `train` study: fit one classifier, tune its answers on validation rows, and save it. */
 #include "study/training.h"
 
+#include <math.h>
+
 #include "store/checkpoint.h"
 #include "study/answers.h"
 #include "study/scorecard.h"
 #include "study/train_rows.h"
 
 static const char CHECKPOINT_FILE[] = "checkpoint.bin";
+
+enum { ROWS_TO_SHOW_COLLAPSE = 256 };
 
 static void announce(const classifier *chosen, const fit_job *job, const progress *listener) {
     const train_data *data = &job->data;
@@ -22,22 +26,33 @@ static void announce(const classifier *chosen, const fit_job *job, const progres
     note_cut_texts(listener, job->inputs->cut);
 }
 
-/* Calibrates each target, and scores it into `scores`. */
-static emo_status validate(fitted *fit, classifier_info *info, json_t *scores, emo_error *error) {
-    const train_data *data = &fit->job.data;
-    const size_t rows = data->validation_count;
-    AUTO_FREE float *logits = NULL;
-    TRY(fitted_calibrate(fit, info, &logits, error));
+static emo_status score_rows(const fitted *fit, const classifier_info *info, const int32_t *rows,
+                             size_t count, const float *logits, json_t *scores, emo_error *error) {
     for (int t = 0; t < info->target_count; t++) {
         const target_info *meaning = &info->targets[t];
         AUTO_FREE float *truth = NULL;
         AUTO_FREE float *answers = NULL;
-        TRY(rows_gather(data->targets[t].values, meaning->count, data->validation_rows, rows,
-                        &truth, error));
-        TRY(answer_rows(meaning, target_logits(info, t, logits, rows), &answers, error));
-        TRY(scorecard_add(scores, meaning, truth, answers, rows, error));
+        TRY(rows_gather(fit->job.data.targets[t].values, meaning->count, rows, count, &truth,
+                        error));
+        TRY(answer_rows(meaning, target_logits(info, t, logits, count), &answers, error));
+        TRY(scorecard_add(scores, meaning, truth, answers, count, error));
     }
     return EMO_OK;
+}
+
+/* Calibrates each target and scores it on the validation rows. Without those, some training rows
+ * still show a collapse. */
+static emo_status validate(fitted *fit, classifier_info *info, json_t *scores, emo_error *error) {
+    const train_data *data = &fit->job.data;
+    AUTO_FREE float *logits = NULL;
+    if (data->validation_count) {
+        TRY(fitted_calibrate(fit, info, &logits, error));
+        return score_rows(fit, info, data->validation_rows, data->validation_count, logits, scores,
+                          error);
+    }
+    const size_t count = MIN(data->train_count, ROWS_TO_SHOW_COLLAPSE);
+    TRY(fitted_logits(fit, data->train_rows, count, &logits, error));
+    return score_rows(fit, info, data->train_rows, count, logits, scores, error);
 }
 
 static json_t *history_json(const fitted *fit) {
@@ -80,9 +95,8 @@ static json_t *targets_json(const classifier_info *info) {
 /* What is saved with the model. It has no times, so that a resumed run saves the same bytes. */
 static json_t *training_json(const classifier *chosen, const fitted *fit, json_t *scores) {
     const fit_job *job = &fit->job;
-    const bool one_answer = job->data.targets[0].kind == TASK_RATING
-                                ? fit->collapsed
-                                : json_is_true(json_object_get(scores, "collapsed"));
+    const bool one_answer = json_is_true(json_object_get(scores, "collapsed")) ||
+                            (job->data.targets[0].kind == TASK_RATING && fit->collapsed);
     json_t *adversary = job->topics ? json_pack("{s:i, s:o, s:b}", "topics", job->topics, "lambda",
                                                 json_float(job->lambda), "ramp", job->ramp_lambda)
                                     : NULL;
@@ -100,7 +114,7 @@ static void summarise(const settings *options, const fitted *fit, const json_t *
                       GString *summary) {
     const train_report *report = &fit->report;
     g_string_append_printf(summary, "Trained on %zu rows in %.0f s; kept epoch %d of %d.\n",
-                           fit->job.data.train_count, report->seconds, report->best_epoch + 1,
+                           fit->job.data.train_count, ceil(report->seconds), report->best_epoch + 1,
                            report->epochs);
     if (fit->job.topics)
         g_string_append_printf(summary, "In that epoch the adversary named the topic of %.0f%%.\n",
@@ -118,8 +132,7 @@ static emo_status finish(const folder *place, const classifier *chosen, fitted *
                          const train_rows *rows, json_t *result, emo_error *error) {
     classifier_info info = rows->info;
     json_auto_t *scores = json_object();
-    if (fit->job.data.validation_count)
-        TRY(validate(fit, &info, scores, error));
+    TRY(validate(fit, &info, scores, error));
     json_auto_t *training = training_json(chosen, fit, scores);
     json_object_set_new(training, "columns", corpus_columns_json(rows->data));
     info.max_length = chosen->max_length;
@@ -164,7 +177,7 @@ emo_status study_train(const settings *options, const progress *listener, study_
     TRY(finish(place, chosen, fit, rows, output->result, error));
     checkpoint_remove(&(checkpoint){.path = checkpoint_path});
     if (json_is_true(json_object_get(output->result, "collapsed")))
-        progress_note(listener, "Warning: the model collapsed, and gives every validation row the "
+        progress_note(listener, "Warning: the model collapsed, and gives every text the "
                                 "same answer. Try another --learning-rate, more --epochs, "
                                 "--class-weights balanced or a smaller --lambda");
     summarise(options, fit, output->result, output->summary);

@@ -174,6 +174,17 @@ static void collapse_is_reported(void **state G_GNUC_UNUSED) {
     workspace_write("noise.csv", table->str);
     json_auto_t *trained = shell_json("emotopic train noise.csv -o flat --epochs 1 --json" ENCODER);
     assert_true(json_is_true(member(trained, "collapsed")));
+    json_auto_t *unvalidated = shell_json(
+        "emotopic train noise.csv -o flat --epochs 1 --validation-share 0 --json" ENCODER);
+    assert_true(json_is_true(member(unvalidated, "collapsed")));
+}
+
+static void weights_that_are_not_numbers_are_reported(void **state G_GNUC_UNUSED) {
+    g_auto(printed) made =
+        shell(0, "cp -r single broken && (head -c -60000 single/model.safetensors;"
+                 "head -c 60000 /dev/zero | tr '\\0' '\\377') >broken/model.safetensors");
+    assert_refused(2, "echo sad | emotopic predict broken", "not numbers");
+    assert_refused(1, "emotopic train test.csv --label label --encoder broken -o m", "diverged");
 }
 
 static void mistakes_get_a_remedy(void **state G_GNUC_UNUSED) {
@@ -210,6 +221,7 @@ int main(void) {
         cmocka_unit_test(predict_answers_all_rows_before_a_bad_one),
         cmocka_unit_test(crossval_scores_every_row_once_and_resumes),
         cmocka_unit_test(collapse_is_reported),
+        cmocka_unit_test(weights_that_are_not_numbers_are_reported),
         cmocka_unit_test(mistakes_get_a_remedy),
     };
     return cmocka_run_group_tests(tests, prepare, workspace_leave);
