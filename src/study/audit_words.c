@@ -63,16 +63,19 @@ json_t *recommendation_json(const audit_state *state, recommendation choice) {
     if (state->methods.count == 1)
         return json_string("No fix was tried.");
     if (choice.candidate == 0)
-        return json_string("Change nothing: no fix gave a valid classifier.");
-    const char *name = state->methods.methods[choice.candidate]->name;
+        return json_string("Change nothing. No fix gave a valid classifier.");
+    const method *fix = state->methods.methods[choice.candidate];
     const estimate gain = state->scores[choice.candidate]->balanced_gain;
-    return json_sprintf("%s %s did best of the fixes on validation rows, and on test rows it "
-                        "changes the balanced score by %s points (%s to %s), which is %s.",
-                        choice.method ? "Use the fix:" : "Change nothing:", name,
-                        signed_points(gain.value).digits,
+    g_autofree char *change =
+        g_strdup_printf("%s points (%s to %s)", signed_points(gain.value).digits,
                         signed_points(gain.value - gain.radius).digits,
-                        signed_points(gain.value + gain.radius).digits,
-                        choice.method ? "a gain beyond noise" : "no gain beyond noise");
+                        signed_points(gain.value + gain.radius).digits);
+    if (choice.method)
+        return json_sprintf("Use %s (%s). It raises the balanced score beyond noise: %s.",
+                            fix->title, fix->name, change);
+    return json_sprintf("Change nothing. The most promising fix, %s (%s), does not raise the "
+                        "balanced score beyond noise: %s.",
+                        fix->title, fix->name, change);
 }
 
 static void topic_caveats(const audit_state *state, json_t *list) {

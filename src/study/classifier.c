@@ -8,14 +8,14 @@
 /* A small corpus gets at most this many times the usual epochs. */
 enum { MOST_EPOCH_FACTOR = 8 };
 
-static const head_config FROZEN_HEAD = {
-    .input_dropout = 0.1F, .hidden_count = 1, .hidden = {{64, ACTIVATION_RELU, 0.3F}}};
-static const train_recipe FROZEN_RECIPE = {.epochs = 12,
-                                           .batch_size = 64,
-                                           .patience = 4,
+/* Chosen on validation rows of five tasks; docs/method.md has the scores. Strong weight decay does
+ * what a logistic regression's penalty does, and leaves early stopping little to do. */
+static const head_config FROZEN_HEAD = {.hidden_count = 1, .hidden = {{64, ACTIVATION_RELU, 0.3F}}};
+static const train_recipe FROZEN_RECIPE = {.epochs = 10,
+                                           .batch_size = 128,
                                            .choice = KEEP_LEAST_LOSS,
-                                           .learning_rate = 2e-3F,
-                                           .weight_decay = 0.1F,
+                                           .learning_rate = 6e-3F,
+                                           .weight_decay = 2,
                                            .warm_up = 0.06F,
                                            .decay = true,
                                            .start_at_prior = true};
@@ -69,7 +69,8 @@ static emo_status open_frozen(classifier *self, const settings *options, embedde
     self->max_length = about->max_length;
     self->config = (model_config){.features = about->width, .head = FROZEN_HEAD};
     self->recipe = FROZEN_RECIPE;
-    self->least_steps = 300;
+    self->least_steps = 250;
+    self->full_decay_rows = 4000;
     *encoder_key = about->key;
     return EMO_OK;
 }
@@ -178,15 +179,16 @@ json_t *classifier_json(const classifier *self) {
     const train_recipe *recipe = &self->recipe;
     g_autofree char *encoder = g_utf8_make_valid(self->base->name, -1);
     return json_pack(
-        "{s:s, s:s, s:s, s:s, s:i, s:o, s:i, s:i, s:i, s:s, s:i, s:o, s:o, s:o, s:b, s:o, s:s}",
+        "{s:s, s:s, s:s, s:s, s:i, s:o, s:i, s:i, s:i, s:s, s:i, s:o, s:o, s:i, s:o, s:b, s:o, "
+        "s:s}",
         "name", self->name, "encoder", encoder, "device", self->device->name, "precision",
         precisions[self->precision], "max_length", self->max_length, "head",
         head_json(&self->config.head), "epochs", recipe->epochs, "least_steps", self->least_steps,
         "patience", recipe->patience, "keep", recipe->choice == KEEP_BEST_SCORE ? "score" : "loss",
         "batch_size", recipe->batch_size, "learning_rate", json_float(recipe->learning_rate),
-        "weight_decay", json_float(recipe->weight_decay), "warm_up", json_float(recipe->warm_up),
-        "decay", recipe->decay, "max_norm", json_float(recipe->max_norm), "class_weights",
-        self->balance_classes ? "balanced" : "none");
+        "weight_decay", json_float(recipe->weight_decay), "full_decay_rows", self->full_decay_rows,
+        "warm_up", json_float(recipe->warm_up), "decay", recipe->decay, "max_norm",
+        json_float(recipe->max_norm), "class_weights", self->balance_classes ? "balanced" : "none");
 }
 
 /* A mean square of 1 suits the head's initial weights and rate, whatever the encoder. */

@@ -23,6 +23,7 @@ typedef struct classifier {
     model_config config; /* without outputs and topics, which each fit sets */
     train_recipe recipe; /* without seed and lambda, which each fit sets */
     int least_steps;     /* a fit on few rows gets more epochs, to take about this many steps */
+    int full_decay_rows; /* past this many rows, weight decay falls in proportion; 0: never */
     bool balance_classes;
     content_key key; /* of all of the above; a fit also depends on its fit_job */
 

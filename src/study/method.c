@@ -1,8 +1,13 @@
 #include "study/method.h"
 
-const method METHOD_BASELINE = {"baseline", "The classifier trained on the corpus as it is.", NULL};
+const method METHOD_BASELINE = {"baseline", "no fix",
+                                "The classifier trained on the corpus as it is.", NULL};
 
 static const method *const METHODS[METHOD_COUNT] = {&METHOD_BASELINE, &METHOD_MASK, &METHOD_GRL};
+
+const topic_table *topics_to_hide(const audit_subject *subject) {
+    return subject->options->recipe ? subject->topics.all : subject->topics.headline;
+}
 
 static emo_status want(const char *name, bool *wanted, emo_error *error) {
     g_autoptr(GString) known = g_string_new(NULL);

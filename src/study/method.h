@@ -12,12 +12,16 @@ typedef struct method_setup {
 } method_setup;
 
 typedef struct method {
-    const char *name, *description;
+    const char *name, *title, *description;
     /* NULL changes nothing. */
     emo_status (*prepare)(const audit_subject *, const progress *, method_setup *, emo_error *);
 } method;
 
 extern const method METHOD_BASELINE, METHOD_MASK, METHOD_GRL;
+
+/* The topics that a fix should hide. Hiding those that name feelings would hide the labels; only
+ * the thesis's recipe does. */
+const topic_table *topics_to_hide(const audit_subject *subject);
 
 enum { METHOD_COUNT = 3 };
 

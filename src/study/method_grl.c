@@ -7,7 +7,7 @@
 static emo_status prepare(const audit_subject *subject, const progress *listener,
                           method_setup *setup, emo_error *error) {
     (void)listener, (void)error;
-    const topic_table *table = subject->topics.all;
+    const topic_table *table = topics_to_hide(subject);
     fit_material *material = &setup->material;
     material->lambda = (float)subject->options->lambda;
     material->ramp_lambda = subject->options->ramp_lambda;
@@ -27,4 +27,5 @@ static emo_status prepare(const audit_subject *subject, const progress *listener
 }
 
 const method METHOD_GRL = {
-    "grl", "An adversary tries to name the topic, and the classifier learns to hide it.", prepare};
+    "grl", "gradient reversal",
+    "An adversary tries to name the topic, and the classifier learns to hide it.", prepare};

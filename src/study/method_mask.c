@@ -3,13 +3,16 @@
 #include "study/method.h"
 #include "text/mask.h"
 
-static GPtrArray *words_of_topics(const topic_set *set) {
+static GPtrArray *words_of_topics(const audit_subject *subject) {
+    const topic_set *set = subject->topics.set;
     GPtrArray *words = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const topic *own = set->topics; own < set->topics + set->count; own++)
-        for (size_t i = 0; i < own->word_count; i++)
+    for (size_t id = 0; id < set->count; id++) {
+        const topic *own = &set->topics[id];
+        for (size_t i = 0; topics_to_hide(subject)->sizes[id] && i < own->word_count; i++)
             if (g_hash_table_add(seen, own->words[i]))
                 g_ptr_array_add(words, own->words[i]);
+    }
     return words;
 }
 
@@ -28,7 +31,7 @@ static void record(const corpus *source, const GPtrArray *words, const masked_te
 static emo_status prepare(const audit_subject *subject, const progress *listener,
                           method_setup *setup, emo_error *error) {
     const corpus *source = subject->source;
-    g_autoptr(GPtrArray) words = words_of_topics(subject->topics.set);
+    g_autoptr(GPtrArray) words = words_of_topics(subject);
     AUTO(masked_texts) masked = NULL;
     TRY(mask_words(source->texts, source->text_count, (const char *const *)words->pdata, words->len,
                    &masked, error));
@@ -40,5 +43,5 @@ static emo_status prepare(const audit_subject *subject, const progress *listener
 }
 
 const method METHOD_MASK = {
-    "mask", "The top words of every topic are replaced by \"...\" in training and in testing.",
-    prepare};
+    "mask", "masking topic words",
+    "The topics' top words are replaced by \"...\" in training and in testing.", prepare};
