@@ -119,6 +119,14 @@ emo_status file_write(const char *path, file_use use, const void *data, size_t b
     return atomic_file_commit(file, error);
 }
 
+emo_status file_check_writable(const char *path, emo_error *error) {
+    /* Opening and closing a pipe would end its reader's input. */
+    if (file_exists(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        return EMO_OK;
+    AUTO(atomic_file) trial = NULL;
+    return atomic_file_open(path, FILE_QUICK, &trial, error);
+}
+
 bool file_is_temporary(const char *name) {
     return g_str_has_prefix(name, TEMPORARY_PREFIX);
 }

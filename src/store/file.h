@@ -28,6 +28,9 @@ DEFINE_AUTO(atomic_file)
 emo_status file_write(const char *path, file_use use, const void *data, size_t bytes,
                       emo_error *error);
 
+/* Fails now, before long work, if writing `path` would fail later for its place. */
+emo_status file_check_writable(const char *path, emo_error *error);
+
 /* Whether `name` is one of the temporary files that a killed writer leaves behind. */
 bool file_is_temporary(const char *name);
 

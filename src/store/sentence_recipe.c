@@ -98,6 +98,11 @@ emo_status model_folder_sentence_recipe(const model_folder *stored, sentence_rec
                              .prompt = g_strdup("")};
     json_auto_t *modules = NULL;
     TRY(json_file_load_optional(stored->path, MODULES_FILE, &modules, error));
+    if (!modules && g_str_has_prefix(stored->lasting_name, "sentence-transformers/"))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s is cached without its " MODULES_FILE ", which says how it embeds; run once "
+                    "with the hub in reach",
+                    stored->name);
     if (!modules)
         return EMO_OK;
     TRY(check_modules(stored->path, modules, error));

@@ -28,11 +28,9 @@ emo_status study_embed(const settings *options, const progress *listener, study_
     if (file_same(options->output, options->data))
         return FAIL(error, EMO_BAD_INPUT, "-o %s is the data file itself; choose another name",
                     options->output);
+    TRY(file_check_writable(options->output, error));
     AUTO(corpus) data = NULL;
     TRY(corpus_read(options->data, &options->reading, CORPUS_TEXTS, listener, &data, error));
-    /* Opened before the long work, so that a bad path costs no time. */
-    AUTO(atomic_file) file = NULL;
-    TRY(atomic_file_open(options->output, FILE_DURABLE, &file, error));
     AUTO(embedder) encoder = NULL;
     TRY(embedder_open(options->encoder, options, listener, &encoder, error));
 
@@ -41,6 +39,8 @@ emo_status study_embed(const settings *options, const progress *listener, study_
     size_t cut = 0;
     TRY(embedder_run(encoder, request, listener, &vectors, &cut, error));
     const size_t width = (size_t)embedder_about(encoder)->width;
+    AUTO(atomic_file) file = NULL;
+    TRY(atomic_file_open(options->output, FILE_DURABLE, &file, error));
     npy_begin(file, data->rows, width);
     for (size_t row = 0; row < data->rows; row++)
         atomic_file_write(file, vectors + (size_t)data->text_ids[row] * width,

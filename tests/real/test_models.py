@@ -43,7 +43,12 @@ def embed(emotopic, tmp_path):
     def call(encoder, texts, precision="fp32", **options):
         data = write_rows(tmp_path / "texts.jsonl", [{"text": text} for text in texts])
         output = tmp_path / "out.npy"
-        flags = ["--encoder", encoder, "--no-cache", *(["--precision", precision] if precision else [])]
+        flags = [
+            "--encoder",
+            encoder,
+            "--no-cache",
+            *(["--precision", precision] if precision else []),
+        ]
         result = emotopic("embed", data, "-o", output, *flags, **options)
         return np.load(output), result
 

@@ -1,39 +1,30 @@
 #include "store/scratch.h"
 
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
+
+#include "support/workspace.h"
 
 int scratch_enter(void **state) {
-    char *root = g_dir_make_tmp("emotopic-XXXXXX", NULL);
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
         if (g_regex_match_simple("^(HF_|HUGGING|TRANSFORMERS_)|_PROXY$", *name, G_REGEX_CASELESS,
                                  0))
             g_unsetenv(*name);
-    g_setenv("XDG_CACHE_HOME", root, TRUE);
     g_setenv("HF_HUB_OFFLINE", "1", TRUE);
-    *state = root;
-    return chdir(root);
+    return workspace_enter(state);
 }
 
 int scratch_leave(void **state) {
     limit_file_size(0);
-    remove_all(*state);
-    g_free(*state);
-    return chdir("/");
+    return workspace_leave(state);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *about,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
-    return remove(path);
-}
-
-void remove_all(const char *path) {
-    assert_int_equal(nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS), 0);
+void take_away(const char *path) {
+    g_autofree char *name = g_uuid_string_random();
+    assert_int_equal(rename(path, name), 0);
 }
 
 void put_bytes(const char *path, const void *data, size_t bytes) {

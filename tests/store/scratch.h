@@ -17,7 +17,7 @@ int scratch_leave(void **state);
 void put_bytes(const char *path, const void *data, size_t bytes);
 void put_text(const char *path, const char *text);
 void copy_folder(const char *from, const char *to);
-void remove_all(const char *path);
+void take_away(const char *path);
 
 /* Sets members of the object in a file; `members` is JSON with ' for ". */
 void patch_json(const char *path, const char *members);

@@ -60,7 +60,7 @@ static void the_cache_follows_texts_and_model(G_GNUC_UNUSED void **state) {
     assert_int_equal(embed_one(&PLAIN, "a cat", false), 3);
     patch_json("m/1_Pooling/config.json", "'pooling_mode': 'max'");
     assert_int_equal(embed_one(&PLAIN, "a cat", false), 4);
-    remove_all(CACHE);
+    take_away(CACHE);
     put_text(CACHE, "a file where the cache should be");
     assert_int_equal(embed_one(&PLAIN, "a cat", false), 0);
 }
@@ -119,6 +119,7 @@ static void the_study_loses_nothing_when_it_fails(G_GNUC_UNUSED void **state) {
     assert_int_equal(symlink("data.csv", "link.npy"), 0);
     assert_fails(run_study(TINY_ENCODER, "link.npy", &error), EMO_BAD_INPUT, "data file itself");
     assert_holds("data.csv", DATA);
+    assert_fails(run_study("unread", "no/out.npy", &error), EMO_BAD_INPUT, "cannot write no/");
 
     put_text("out.npy", "earlier");
     copy_folder(TINY_ENCODER, "m");

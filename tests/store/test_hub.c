@@ -12,7 +12,6 @@
 #define SNAPSHOT REPO "/snapshots/" MOCK_COMMIT
 
 typedef struct setup {
-    void *scratch;
     mock_hub *hub;
     recorder seen;
     int weight_bytes;
@@ -21,7 +20,7 @@ typedef struct setup {
 
 static int start(void **state) {
     setup *test = *state = g_new0(setup, 1);
-    const int status = scratch_enter(&test->scratch);
+    const int status = scratch_enter(NULL);
     copy_folder(TINY_ENCODER, "served");
     g_autofree char *weights = NULL;
     size_t bytes = 0;
@@ -36,7 +35,7 @@ static int stop(void **state) {
     g_autofree setup *test = *state;
     mock_hub_stop(test->hub);
     g_free(test->weight_hash);
-    return scratch_leave(&test->scratch);
+    return scratch_leave(NULL);
 }
 
 static content_key key_of(const char *name) {
@@ -216,11 +215,28 @@ static void another_programs_lock_is_honoured(void **state) {
 static void a_cached_model_opens_while_the_hub_is_down(void **state) {
     setup *test = *state;
     assert_ok(fetch(test, "owner/tiny", &error));
-    remove_all(REPO "/.no_exist");
+    take_away(REPO "/.no_exist");
     test->hub->busy = 100;
     assert_ok(fetch(test, "owner/tiny", &error));
     assert_int_equal(test->hub->busy, 99);
     assert_non_null(strstr(test->seen.notes, "only the cached files"));
+}
+
+static void a_sentence_encoder_is_not_guessed_at(void **state) {
+    setup *test = *state;
+    test->hub->model = "sentence-transformers/tiny";
+    assert_ok(fetch(test, "tiny", &error));
+    take_away("huggingface/hub/models--sentence-transformers--tiny/snapshots/" MOCK_COMMIT
+              "/modules.json");
+    g_setenv("HF_HUB_OFFLINE", "1", TRUE);
+    AUTO(model_folder) stored = NULL;
+    sentence_recipe recipe = {0};
+    assert_ok(model_folder_open("tiny", NULL, &stored, &error));
+    assert_fails(model_folder_sentence_recipe(stored, &recipe, &error), EMO_BAD_INPUT,
+                 "cached without its modules.json");
+    g_free(recipe.prompt);
+    g_unsetenv("HF_HUB_OFFLINE");
+    assert_ok(fetch(test, "tiny", &error));
 }
 
 static void useless_models_and_servers_are_refused_early(void **state) {
@@ -248,6 +264,7 @@ int main(void) {
         hub_test(progress_shows_and_can_stop_a_download),
         hub_test(another_programs_lock_is_honoured),
         hub_test(a_cached_model_opens_while_the_hub_is_down),
+        hub_test(a_sentence_encoder_is_not_guessed_at),
         hub_test(useless_models_and_servers_are_refused_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,7 +43,7 @@ static void unsupported_models_are_refused_by_name(G_GNUC_UNUSED void **state) {
     put_text("m/modules.json", "[{\"type\": \"sentence_transformers.models.Transformer\"},"
                                "{\"type\": \"sentence_transformers.models.Dense\"}]");
     assert_fails(try_open("m", &error), EMO_BAD_INPUT, "models.Dense\", is not supported");
-    remove_all("m/model.safetensors");
+    take_away("m/model.safetensors");
     assert_fails(try_open("m", &error), EMO_BAD_INPUT, "has no model.safetensors");
     put_text("m/model.safetensors.index.json", "{\"weight_map\": {\"a\": \"../b\"}}");
     assert_fails(try_open("m", &error), EMO_BAD_INPUT, "names no file of its folder");
@@ -175,7 +175,7 @@ static void without_our_file_it_is_a_hub_classifier(G_GNUC_UNUSED void **state) 
         patch_json("out/emotopic.json", DAMAGE[i][0]);
         assert_fails(try_open("out", &error), EMO_BAD_INPUT, DAMAGE[i][1]);
     }
-    remove_all("out/emotopic.json");
+    take_away("out/emotopic.json");
     AUTO(model_folder) stored = open_and_compare(queue, logits);
     assert_null(stored->classifier.targets[0].thresholds);
     assert_int_equal(stored->classifier.max_length, 128);
