@@ -31,24 +31,23 @@ found gave get give go got hear heard help hit hurt keep kill knew know laugh le
 lied like listen live look lose lost made make marry meet met miss move need open paid pass pay play
 promise put ran read realise receive remember return run said sat saw say see sent shout sleep speak
 spent start stay steal stole stop study take talk tell think thought told took tried try turn visit
-wait walk want watch went win won work write wrote
-accident airport animal apartment baby ball bank beach bed bike bill bird birthday boat book boss boy
-boyfriend bread brother bus cake car cat child children church city class coach coffee colleague
-company computer concert country course crash dad dark daughter day death dinner doctor dog door
-driver election evening exam family father film fire fish flight food football forest friend funeral
-game garden gift girl girlfriend goal grade grandfather grandmother holiday home hospital hotel hour
-house husband illness interview job kitchen lesson letter life lunch man manager market match meal
-meeting money month morning mother mountain mum music neighbour news night nurse office paper parent
-park partner party people person pet phone place police present project rain rent restaurant result
-river road room salary school sea shop sister snow son song storm story stranger street student
-summer table teacher team test text ticket time today topic town traffic train tree trip university
-vote war water weather wedding week wife window winter woman word year yesterday
-afraid alone anger angry annoyed anxious ashamed awful bad beautiful best big bored calm close cold
-delighted dirty disgust disgusted embarrassed excited fear frightened furious glad good great guilt
-guilty happy hard hate high hope ill important joy late little lonely long love miserable negative
-nervous neutral new nice old positive pride proud relief relieved right rotten rude sad sadness
-scared shame shocked sick small sorry sudden surprise surprised terrible terrified tired trust unfair
-upset wonderful worried wrong young
+wait walk want watch went win won work write wrote accident airport animal apartment baby ball bank
+beach bed bike bill bird birthday boat book boss boy boyfriend bread brother bus cake car cat child
+children church city class coach coffee colleague company computer concert country course crash dad
+dark daughter day death dinner doctor dog door driver election evening exam family father film fire
+fish flight food football forest friend funeral game garden gift girl girlfriend goal grade
+grandfather grandmother holiday home hospital hotel hour house husband illness interview job kitchen
+lesson letter life lunch man manager market match meal meeting money month morning mother mountain
+mum music neighbour news night nurse office paper parent park partner party people person pet phone
+place police present project rain rent restaurant result river road room salary school sea shop
+sister snow son song storm story stranger street student summer table teacher team test text ticket
+time today topic town traffic train tree trip university vote war water weather wedding week wife
+window winter woman word year yesterday afraid alone anger angry annoyed anxious ashamed awful bad
+beautiful best big bored calm close cold delighted dirty disgust disgusted embarrassed excited fear
+frightened furious glad good great guilt guilty happy hard hate high hope ill important joy late
+little lonely long love miserable negative nervous neutral new nice old positive pride proud relief
+relieved right rotten rude sad sadness scared shame shocked sick small sorry sudden surprise
+surprised terrible terrified tired trust unfair upset wonderful worried wrong young
 """
 TEXTS = [
     "I passed the exam.",

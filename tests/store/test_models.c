@@ -106,14 +106,25 @@ static model_folder *open_and_compare(stream *queue, const float *expected) {
     return stored;
 }
 
-#define OPEN_STREAM(queue)                                                                         \
-    AUTO(device) cpu = NULL;                                                                       \
-    AUTO(stream) queue = NULL;                                                                     \
-    assert_ok(cpu_device_new(&cpu, &error));                                                       \
-    assert_ok(cpu->ops->stream_new(cpu, &(queue), &error))
+static int open_stream(void **state) {
+    device *cpu = NULL;
+    stream *queue = NULL;
+    if (cpu_device_new(&cpu, NULL) != EMO_OK || cpu->ops->stream_new(cpu, &queue, NULL) != EMO_OK)
+        return -1;
+    *state = queue;
+    return 0;
+}
 
-static void each_kind_of_model_replaces_the_last_and_comes_back(G_GNUC_UNUSED void **state) {
-    OPEN_STREAM(queue);
+static int close_stream(void **state) {
+    stream *queue = *state;
+    device *cpu = queue->device;
+    stream_free(queue);
+    device_free(cpu);
+    return 0;
+}
+
+static void each_kind_of_model_replaces_the_last_and_comes_back(void **state) {
+    stream *queue = *state;
     const head_config deep = {.outputs = OUTPUTS,
                               .hidden_count = 2,
                               .hidden = {{16, ACTIVATION_RELU, 0.5F}, {8, ACTIVATION_GELU, 0}},
@@ -133,8 +144,8 @@ static void each_kind_of_model_replaces_the_last_and_comes_back(G_GNUC_UNUSED vo
     }
 }
 
-static void a_frozen_head_knows_its_encoder(G_GNUC_UNUSED void **state) {
-    OPEN_STREAM(queue);
+static void a_frozen_head_knows_its_encoder(void **state) {
+    stream *queue = *state;
     float logits[TEXTS * OUTPUTS] = {0};
     assert_ok(save_new(queue, &(head_config){.outputs = OUTPUTS}, true, logits, &error));
     AUTO(model_folder) frozen = open_and_compare(queue, logits);
@@ -153,8 +164,8 @@ static void a_frozen_head_knows_its_encoder(G_GNUC_UNUSED void **state) {
     }
 }
 
-static void a_failed_save_keeps_the_earlier_model(G_GNUC_UNUSED void **state) {
-    OPEN_STREAM(queue);
+static void a_failed_save_keeps_the_earlier_model(void **state) {
+    stream *queue = *state;
     float logits[TEXTS * OUTPUTS] = {0}, lost[TEXTS * OUTPUTS];
     assert_ok(save_new(queue, NULL, false, logits, &error));
     limit_file_size(50000);
@@ -164,8 +175,8 @@ static void a_failed_save_keeps_the_earlier_model(G_GNUC_UNUSED void **state) {
     assert_int_equal(count_entries("out"), 6);
 }
 
-static void without_our_file_it_is_a_hub_classifier(G_GNUC_UNUSED void **state) {
-    OPEN_STREAM(queue);
+static void without_our_file_it_is_a_hub_classifier(void **state) {
+    stream *queue = *state;
     float logits[TEXTS * OUTPUTS] = {0};
     assert_ok(save_new(queue, NULL, false, logits, &error));
     static const char *const DAMAGE[][2] = {{"'max_length': 9999", "max_length must be"},
@@ -196,5 +207,5 @@ int main(void) {
         scratch_test(a_failed_save_keeps_the_earlier_model),
         scratch_test(without_our_file_it_is_a_hub_classifier),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, open_stream, close_stream);
 }
