@@ -1,6 +1,7 @@
-/* The layers without a product: embeddings, LayerNorm, pooling and dropout. */
+/* The layers without a product: embeddings, LayerNorm, pooling, dropout and the losses. */
 #include "compute/cpu/operations.h"
 #include "compute/cpu/params.h"
+#include "compute/losses.h"
 
 enum { CHUNK_ROWS = 4 * STRIP, CHUNK_ELEMENTS = 1 << 16, EMBED_TABLES = 3 };
 
@@ -152,4 +153,12 @@ void cpu_drop(stream *queue, const dropout *site, dtype type, void *x, size_t co
 
 void cpu_add_scaled(stream *queue, float *y, const float *x, const float *factor, size_t count) {
     cpu_of(queue)->kernels->add_scaled(y, x, DTYPE_F32, *factor, count);
+}
+
+void cpu_loss(stream *queue, const loss_op *op) {
+    (void)queue;
+    double loss = 0;
+    for (int row = 0; row < op->rows; row++)
+        loss += row_loss(op, row, op->totals);
+    op->totals->loss += (float)loss;
 }
