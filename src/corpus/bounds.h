@@ -4,6 +4,7 @@
 
 enum {
     MAX_TEXT_BYTES = 1 << 20,
+    MAX_NAME_BYTES = 64 << 10, /* a cell of labels, a topic or a group */
     MAX_ROW_BYTES = 16 << 20,
     MAX_COLUMNS = 16384,
     MAX_LABELS = 1000,

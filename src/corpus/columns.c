@@ -171,13 +171,16 @@ static void note_choice(const table *source, const column_plan *plan, const bool
     if (source->title_lines > 0)
         progress_note(listener, "Skipped %zu line%s of title above the header", source->title_lines,
                       source->title_lines == 1 ? "" : "s");
+    if (source->guessed_header_line > 0)
+        progress_note(listener, "Line %zu is taken as the header; if it is data, pass --header no",
+                      source->guessed_header_line);
     g_autoptr(GString) note = g_string_new("");
     for (int role = ROLE_TEXT; role <= ROLE_LABEL; role++) {
         g_autofree char *names = chosen[role] ? g_strjoinv(",", plan->of[role].names) : NULL;
         if (names)
             g_string_append_printf(note, " %s %s", flags[role], names);
     }
-    if (note->len > 0 && (source->names->len > 1 || source->has_header))
+    if (note->len > 0 && source->names->len > 1)
         progress_note(listener, "Using%s", note->str);
 }
 

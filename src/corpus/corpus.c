@@ -179,7 +179,7 @@ static void note_dropped(const corpus *data, const progress *listener) {
 static void note_form(const corpus *data, label_form form, const progress *listener) {
     const label_set *labels = &data->labels;
     double number;
-    if (form == FORM_LIST)
+    if (form_is_list(form))
         progress_note(listener,
                       "The labels are read as lists, and an empty one means that none applies; "
                       "--label-type single takes each cell as one label");

@@ -2,11 +2,15 @@
 
 #include <string.h>
 
+#include "corpus/cell.h"
+#include "corpus/usual_names.h"
+
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 20 };
 
 /* A failure ends the sample, no more: a wrong separator makes good quoting look bad, and a real
  * fault is met again when the rows are read. */
-static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAMPLE_ROWS]) {
+static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAMPLE_ROWS],
+                            bool *names_text) {
     g_autoptr(record) row = record_new();
     size_t rows = 0;
     for (size_t bytes = 0; rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += row->bytes->len) {
@@ -15,14 +19,17 @@ static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAM
             widths[rows++] = row->count;
         if (failed || !row->line)
             break;
+        for (size_t c = 0; row->used > 1 && c < row->used; c++)
+            *names_text |= cell_among(record_cell(row, c), usual_text_names);
     }
     return rows;
 }
 
 static emo_status measure(line_reader *lines, dialect style, table_shape *out, emo_error *error) {
     size_t widths[SAMPLE_ROWS], cut = 0;
+    bool names_text = false;
     TRY(line_reader_rewind(lines, 1, false, error));
-    *out = (table_shape){style.separator, 1, sample_widths(lines, style, widths), 0};
+    *out = (table_shape){style.separator, 1, sample_widths(lines, style, widths, &names_text), 0};
     for (size_t i = 0; i < out->rows; i++) {
         size_t alike = 0;
         for (size_t j = 0; j < out->rows; j++)
@@ -33,7 +40,8 @@ static emo_status measure(line_reader *lines, dialect style, table_shape *out, e
             out->fitting = alike;
         }
     }
-    if (2 * cut <= out->rows)
+    /* A separator that few rows have is punctuation, unless it cuts a header. */
+    if (2 * cut <= out->rows && !names_text)
         out->fitting = 0;
     return EMO_OK;
 }

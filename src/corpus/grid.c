@@ -20,6 +20,11 @@ static emo_status intern(grid *cells, const record *row, size_t column, int32_t 
     grid_value *value = cell ? g_hash_table_lookup(cells->by_cell, cell) : NULL;
     if (cell && !value && !cell_is_missing(cell)) {
         const size_t size = strlen(cell) + 1;
+        if (size - 1 > MAX_NAME_BYTES)
+            return FAIL(
+                error, EMO_BAD_INPUT,
+                "line %zu, column \"%s\": the limit for a cell that is not the text is %d KiB",
+                row->line, cells->columns->names[column], MAX_NAME_BYTES >> 10);
         value = malloc(sizeof *value + size);
         if (!value)
             return FAIL_MEMORY(error, "the data file");

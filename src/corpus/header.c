@@ -107,7 +107,8 @@ static bool names_a_column(const sample *first, size_t r, const data_options *op
     for (size_t c = 0; c < first->rows[r].count; c++) {
         const char *cell = first->rows[r].cells[c];
         if ((was_asked_for(cell, options) || cell_among(cell, usual_text_names) ||
-             cell_among(cell, usual_label_names)) &&
+             cell_among(cell, usual_label_names) || cell_among(cell, usual_other_names) ||
+             cell_among(cell, usual_vague_names)) &&
             look_below(first, r, c).same == 0)
             return true;
     }
@@ -152,6 +153,8 @@ emo_status header_find(table *source, const data_options *options, size_t width,
         g_ptr_array_add(source->names, g_strdup(header->cells[c]));
     source->has_header = true;
     source->title_lines = found;
+    if (!options->header && !names_a_column(&first, found, options))
+        source->guessed_header_line = header->line;
     source->first_line = (size_t)found + 1 < first.count ? header[1].line : header->line + 1;
     return EMO_OK;
 }

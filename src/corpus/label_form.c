@@ -20,7 +20,7 @@ static void add_name(GPtrArray *names, const char *name, bool quoted) {
         g_ptr_array_add(names, g_strndup(name, size));
 }
 
-GPtrArray *label_list_split(const char *cell) {
+GPtrArray *label_list_split(const char *cell, label_form form) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     const bool bracketed = is_bracketed(cell);
     json_auto_t *array = bracketed ? json_loads(cell, 0, NULL) : NULL;
@@ -30,7 +30,7 @@ GPtrArray *label_list_split(const char *cell) {
     }
     if (!array) {
         g_autofree char *inner = g_strndup(cell + bracketed, strlen(cell) - 2 * bracketed);
-        g_auto(GStrv) parts = g_strsplit_set(inner, ",;|", -1);
+        g_auto(GStrv) parts = g_strsplit_set(inner, form == FORM_WORDS ? " +/" : ",;|", -1);
         for (char **part = parts; *part; part++)
             add_name(names, *part, bracketed);
     }
@@ -43,6 +43,7 @@ typedef struct value_census {
     bool has_point;
     bool must_be_decimal;   /* some number with a comma cannot be a list of two ids */
     const grid_value *pair; /* a number with a comma */
+    const grid_value *object;
 } value_census;
 
 static value_census take_census(const grid *cells) {
@@ -55,6 +56,8 @@ static value_census take_census(const grid *cells) {
         census.values += *cell != '\0';
         census.yeses += truth == 1;
         census.noes += truth == 0;
+        if (!census.object && g_str_has_prefix(cell, "{\""))
+            census.object = value;
         if (!cell_number(cell, &number))
             continue;
         census.numbers++;
@@ -82,7 +85,7 @@ static bool has_lists(const grid *cells) {
     g_autoptr(GHashTable) whole_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t id = 0; separated && id < cells->values->len; id++) {
         const char *cell = grid_value_at(cells, id)->cell;
-        g_autoptr(GPtrArray) names = label_list_split(cell);
+        g_autoptr(GPtrArray) names = label_list_split(cell, FORM_LIST);
         char *whole = cell_key(cell);
         g_ptr_array_add(wholes, whole);
         for (size_t i = 0; i < names->len && i < MAX_LABELS; i++) {
@@ -94,6 +97,24 @@ static bool has_lists(const grid *cells) {
         }
     }
     return false;
+}
+
+/* Many labels have a space in them. So every word of every cell must be some cell's whole label. */
+static bool has_word_lists(const grid *cells) {
+    g_autoptr(GHashTable) wholes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t id = 0; id < cells->values->len; id++)
+        g_hash_table_add(wholes, cell_key(grid_value_at(cells, id)->cell));
+    bool several = false;
+    for (size_t id = 0; id < cells->values->len; id++) {
+        g_autoptr(GPtrArray) words = label_list_split(grid_value_at(cells, id)->cell, FORM_WORDS);
+        several |= words->len > 1;
+        for (size_t i = 0; i < words->len; i++) {
+            g_autofree char *key = cell_key(words->pdata[i]);
+            if (!g_hash_table_contains(wholes, key))
+                return false;
+        }
+    }
+    return several;
 }
 
 static emo_status one_column_form(const grid *cells, form_hints hints, const value_census *census,
@@ -109,7 +130,12 @@ static emo_status one_column_form(const grid *cells, form_hints hints, const val
                     "\"%s\" on line %zu may be a rating or a list of two labels; pass --label-type "
                     "rating or --label-type multi",
                     census->pair->cell, census->pair->line);
-    *out = has_lists(cells) ? FORM_LIST : FORM_NAME;
+    if (census->object)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "the label on line %zu is a JSON object; list the labels' names, or give each "
+                    "label a key of its own",
+                    census->object->line);
+    *out = has_lists(cells) ? FORM_LIST : has_word_lists(cells) ? FORM_WORDS : FORM_NAME;
     return EMO_OK;
 }
 
@@ -148,7 +174,7 @@ emo_status label_form_find(const grid *cells, form_hints hints, label_form *out,
     else if (columns == 1 && !hints.per_column && !multi)
         return one_column_form(cells, hints, &census, out, error);
     else if (columns == 1 && !hints.per_column && !binary)
-        *out = FORM_LIST;
+        *out = has_word_lists(cells) ? FORM_WORDS : FORM_LIST;
     else
         return several_columns_form(cells, multi, &census, out, error);
     return EMO_OK;

@@ -4,7 +4,7 @@
 #include "corpus/names.h"
 
 bool labels_complete(const grid *cells, label_form form, size_t row) {
-    const bool empty_means_none = form == FORM_LIST || form == FORM_TICKS;
+    const bool empty_means_none = form_is_list(form) || form == FORM_TICKS;
     const int32_t *ids = grid_row(cells, row);
     for (size_t c = 0; c < cells->columns->count; c++)
         if (ids[c] == GRID_MISSING || (!empty_means_none && !*grid_value_at(cells, ids[c])->cell))
@@ -66,10 +66,10 @@ static emo_status build_from_names(const grid *cells, label_set *out, emo_error 
 }
 
 /* Appends the cell's names to `pooled`. */
-static emo_status pool_list(const grid *cells, size_t id, size_t uses, name_pool *pool,
-                            GPtrArray *pooled, emo_error *error) {
+static emo_status pool_list(const grid *cells, label_form form, size_t id, size_t uses,
+                            name_pool *pool, GPtrArray *pooled, emo_error *error) {
     const grid_value *value = grid_value_at(cells, id);
-    g_autoptr(GPtrArray) names = label_list_split(value->cell);
+    g_autoptr(GPtrArray) names = label_list_split(value->cell, form);
     size_t bits = 0;
     for (size_t i = 0; i < names->len; i++) {
         const pooled_name *name = name_pool_add(pool, names->pdata[i], uses);
@@ -85,7 +85,8 @@ static emo_status pool_list(const grid *cells, size_t id, size_t uses, name_pool
     return EMO_OK;
 }
 
-static emo_status build_from_lists(const grid *cells, label_set *out, emo_error *error) {
+static emo_status build_from_lists(const grid *cells, label_form form, label_set *out,
+                                   emo_error *error) {
     AUTO_FREE size_t *uses = NULL;
     AUTO_FREE size_t *starts = NULL; /* of each value's names in `pooled` */
     TRY(grid_count_values(cells, &uses, error));
@@ -94,7 +95,7 @@ static emo_status build_from_lists(const grid *cells, label_set *out, emo_error 
     g_autoptr(GPtrArray) pooled = g_ptr_array_new();
     for (size_t id = 0; id < cells->values->len; id++) {
         if (uses[id] > 0)
-            TRY(pool_list(cells, id, uses[id], pool, pooled, error));
+            TRY(pool_list(cells, form, id, uses[id], pool, pooled, error));
         starts[id + 1] = pooled->len;
     }
     *out = (label_set){
@@ -150,8 +151,8 @@ static emo_status build_from_columns(const grid *cells, label_form form, label_s
 emo_status labels_build(const grid *cells, label_form form, label_set *out, emo_error *error) {
     if (form == FORM_NAME)
         TRY(build_from_names(cells, out, error));
-    else if (form == FORM_LIST)
-        TRY(build_from_lists(cells, out, error));
+    else if (form_is_list(form))
+        TRY(build_from_lists(cells, form, out, error));
     else
         TRY(build_from_columns(cells, form, out, error));
     out->low = form == FORM_RATINGS ? out->values[0] : 0;

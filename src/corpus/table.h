@@ -28,10 +28,11 @@ struct table {
     const char *description;
     GPtrArray *names; /* one for each column; "" when it has none */
     bool has_header;
-    size_t title_lines; /* those above the header that are not blank */
-    size_t first_line;  /* of the data */
-    dialect style;      /* of a delimited file */
-    size_t spill;       /* from 1: the column that takes a row's extra cells, if any */
+    size_t title_lines;         /* those above the header that are not blank */
+    size_t guessed_header_line; /* 0 unless the header was told by its looks alone */
+    size_t first_line;          /* of the data */
+    dialect style;              /* of a delimited file */
+    size_t spill;               /* from 1: the column that takes a row's extra cells, if any */
 };
 
 /* A NULL `path`, or "-", is standard input. Where columns are not `needed`, a file may be plain

@@ -14,4 +14,9 @@ static const char *const usual_label_names[] = {"label", "labels",    "emotion",
 static const char *const usual_other_names[] = {"id",    "index",  "row",  "split", "fold", "topic",
                                                 "group", "author", "user", "date",  NULL};
 
+/* These show that a row is a header, but are too vague to choose a column by. */
+static const char *const usual_vague_names[] = {
+    "situation", "event", "description", "comment",  "review", "content", "body",
+    "message",   "post",  "feeling",     "category", "target", "rating",  NULL};
+
 #endif

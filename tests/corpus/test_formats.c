@@ -14,7 +14,7 @@ static void every_variation_reads_like_the_clean_file(void **state) {
         {"A.CSV", "\xEF\xBB\xBF\"text\",\"label\"\r\n\"I won, at last\",\"joy\"\r\n\r\n,\r\n"
                   "\"A dog bit me\",\"fear\"\r\n  \r\n\"We got a café\",\"joy\"\r\n"},
         {"a.csv", "text;label\rI won, at last;joy\rA dog bit me;fear\rWe got a café;joy\r"},
-        {"a.csv", "Survey, March\n\nevent;feeling\nI won, at last;joy\nA dog bit me;fear\n"
+        {"a.csv", "Survey, March\nBy;me\n\nevent;feeling\nI won, at last;joy\nA dog bit me;fear\n"
                   "We got a café;joy\n"},
         {"a.csv", "Survey, March\ntext,label\n\"I won, at last\",joy\nA dog bit me,fear\n"
                   "We got a café,joy\n"},
@@ -100,6 +100,7 @@ static void assert_limit(const char *name, const char *start, char filler, size_
 static void input_past_a_limit_is_refused(void **state) {
     (void)state;
     assert_limit("a.csv", "label,text\nx,", 'a', MAX_TEXT_BYTES + 1, "the limit is 1 MiB");
+    assert_limit("a.csv", "text,label\nx,", 'a', MAX_NAME_BYTES + 1, "64 KiB");
     assert_limit("a.jsonl", "", 'a', MAX_ROW_BYTES + 1, "limit of 16 MiB");
     assert_limit("a.csv", "text", ',', MAX_COLUMNS, "the limit is 16384");
     assert_limit("a.jsonl", "{\"text\":", '[', 100000, "depth");

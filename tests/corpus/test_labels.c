@@ -20,6 +20,7 @@ static void all_forms_of_label_sets_agree(void **state) {
         {"a.csv", "text,fear,joy\na,x,x\nb,,x\nc,,\n"},
         {"a.csv", "text,labels\na,\"joy, fear\"\nb,joy\nc,\n"},
         {"a.csv", "text,labels\na,fear|Joy\nb,joy;joy\nc,\n"},
+
         {"a.tsv", "text\tlabels\na\t['joy', 'fear']\nb\t[\"joy\"]\nc\t[]\n"},
         {"a.jsonl", "{\"text\":\"a\",\"y\":[\"joy\",\"fear\"]}\n{\"text\":\"b\",\"y\":\"joy\"}\n"
                     "{\"text\":\"c\",\"y\":[]}\n"},
@@ -35,6 +36,14 @@ static void a_comma_alone_does_not_make_a_list(void **state) {
     const char file[] = "text\tlabel\na\tbad, sad\nb\tgood\n";
     assert_reads_as("a.tsv", file, NO_OPTIONS, "single <a=bad, sad> <b=good>");
     assert_reads_as("a.tsv", file, OPTIONS(.label_type = "multi"), "multi <a=bad+sad> <b=good>");
+}
+
+static void spaces_make_a_list_only_of_whole_labels(void **state) {
+    (void)state;
+    assert_reads_as("a.csv", "text,label\na,joy fear\nb,joy\nc,fear\n", NO_OPTIONS,
+                    "multi <a=fear+joy> <b=joy> <c=fear>");
+    assert_reads_as("a.csv", "text,label\na,no joy\nb,joy\n", NO_OPTIONS,
+                    "single <a=no joy> <b=joy>");
 }
 
 static void ratings_take_points_and_commas(void **state) {
@@ -55,6 +64,9 @@ static void doubtful_values_are_refused(void **state) {
                    "line 4, column \"label\": \"high\" is not a number");
     assert_refused("a.csv", "text,v,w\na,1e99,2\n", OPTIONS(.label = "v,w"), "not a number");
     assert_refused("a.tsv", "text\tlabels\na\t[0, 1, 0]\n", NO_OPTIONS, "is a 0/1 vector");
+    assert_refused("a.jsonl", "{\"text\":\"a\",\"label\":{\"joy\":1}}", NO_OPTIONS,
+                   "is a JSON object");
+
     g_autoptr(GString) file = g_string_new("text,joy,fear\na,2,0\n");
     for (int r = 0; r < 30; r++)
         g_string_append_printf(file, "b,%d,%d\n", r % 2, r % 3 == 0);
@@ -69,6 +81,8 @@ static void dropped_rows_are_listed_by_line(void **state) {
                     "(8: repeats the header) (9: no label)");
     AUTO(corpus) data = read_ok("a.csv", file, NO_OPTIONS);
     assert_memory_equal(data->row_numbers, ((int32_t[]){1, 4, 8}), 3 * sizeof(int32_t));
+    assert_reads_as("a.csv", "text,y\na,x\nb\nc\n", NO_OPTIONS,
+                    "single <a=x> (3: no label) (4: no label)");
     assert_reads_as("a.csv", "text,a,b\nx,1,0\ny,,1\n", NO_OPTIONS, "multi <x=a> (3: no label)");
     assert_reads_as("a.jsonl",
                     "{\"text\":42,\"label\":[1]}\n{\"text\":null,\"label\":[1]}\n{\"text\":\"a\"}",
@@ -144,6 +158,7 @@ int main(void) {
         cmocka_unit_test(spellings_of_a_label_are_one_label),
         cmocka_unit_test(all_forms_of_label_sets_agree),
         cmocka_unit_test(a_comma_alone_does_not_make_a_list),
+        cmocka_unit_test(spaces_make_a_list_only_of_whole_labels),
         cmocka_unit_test(ratings_take_points_and_commas),
         cmocka_unit_test(doubtful_values_are_refused),
         cmocka_unit_test(dropped_rows_are_listed_by_line),
