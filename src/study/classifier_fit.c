@@ -171,6 +171,18 @@ static train_recipe recipe_for(const classifier *self, const fit_job *job) {
     return recipe;
 }
 
+typedef struct announced_checkpoint {
+    checkpoint place;
+    const progress *listener;
+} announced_checkpoint;
+
+/* It takes seconds, and a user who hears nothing after Ctrl-C presses it again, which kills. */
+static emo_status save_with_note(void *context, trainer *loop, emo_error *error) {
+    announced_checkpoint *saving = context;
+    progress_note(saving->listener, "Saving a checkpoint");
+    return checkpoint_save(&saving->place, loop, error);
+}
+
 static emo_status run_trainer(const classifier *self, const train_data *data, fitted *fit,
                               emo_error *error) {
     const fit_job *job = &fit->job;
@@ -178,16 +190,16 @@ static emo_status run_trainer(const classifier *self, const train_data *data, fi
     AUTO(trainer) loop = NULL;
     TRY(trainer_new(fit->network, data, &recipe, &loop, error));
 
-    checkpoint place = {.path = job->checkpoint};
+    announced_checkpoint saving = {{.path = job->checkpoint}, job->listener};
     train_hooks hooks = {.listener = job->listener, .stage = job->stage};
     if (job->checkpoint) {
-        place.key = checkpoint_key(self, job);
-        TRY(checkpoint_resume(&place, loop, job->listener, &fit->resumed, error));
+        saving.place.key = checkpoint_key(self, job);
+        TRY(checkpoint_resume(&saving.place, loop, job->listener, &fit->resumed, error));
         if (fit->resumed)
             progress_note(job->listener, "Resuming from the checkpoint in epoch %d",
                           MIN(trainer_report(loop).epochs + 1, recipe.epochs));
-        hooks.checkpoint = checkpoint_save;
-        hooks.context = &place;
+        hooks.checkpoint = save_with_note;
+        hooks.context = &saving;
         hooks.checkpoint_seconds = job->checkpoint_seconds;
     }
     TRY(trainer_run(loop, &hooks, error));

@@ -170,7 +170,7 @@ emo_status study_train(const settings *options, const progress *listener, study_
     AUTO(fitted) fit = NULL;
     const emo_status status = classifier_fit(chosen, &job, &fit, error);
     if (status == EMO_INTERRUPTED)
-        progress_note(listener, "Saved a checkpoint; the same command goes on from there");
+        progress_note(listener, "The same command goes on from here");
     TRY(status);
 
     corpus_describe(rows->data, inputs->cut, output->result);

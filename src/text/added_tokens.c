@@ -3,7 +3,6 @@
 struct added_tokens {
     vocabulary *places; /* from a token's text to its place in `tokens` */
     GArray *tokens;
-    size_t longest[256]; /* by first byte */
 };
 
 added_tokens *added_tokens_new(void) {
@@ -22,18 +21,13 @@ void added_tokens_free(added_tokens *self) {
 }
 
 void added_tokens_add(added_tokens *self, span content, added_token token) {
-    if (content.start == content.end)
-        return;
-    size_t *longest = &self->longest[(guchar)*content.start];
-    *longest = MAX(*longest, span_length(content));
     vocabulary_add(self->places, content, (int32_t)self->tokens->len);
     g_array_append_val(self->tokens, token);
 }
 
 /* The longest token at the start of `found`, which is narrowed to it. */
 static const added_token *longest_match(const added_tokens *self, span *found) {
-    found->end = found->start + MIN(span_length(*found), self->longest[(guchar)*found->start]);
-    for (; found->end > found->start; found->end--) {
+    for (*found = vocabulary_reach(self->places, *found); found->end > found->start; found->end--) {
         const int32_t place = vocabulary_find(self->places, *found);
         if (place != NO_TOKEN)
             return &g_array_index(self->tokens, added_token, place);
@@ -50,7 +44,7 @@ static bool is_inside_word(span found, span text) {
 int32_t added_tokens_take(const added_tokens *self, span *text, span *before) {
     for (const char *at = text->start; at < text->end && self->tokens->len > 0; at++) {
         span found = {at, text->end};
-        const added_token *token = self->longest[(guchar)*at] ? longest_match(self, &found) : NULL;
+        const added_token *token = longest_match(self, &found);
         if (!token)
             continue;
         if (token->single_word && is_inside_word(found, *text)) {

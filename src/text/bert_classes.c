@@ -21,7 +21,8 @@ static utf8proc_category_t category_of(gunichar c) {
     if (c == 0x1734)
         return UTF8PROC_CATEGORY_MN;
     const utf8proc_category_t category = utf8proc_category((int32_t)c);
-    if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO)
+    if ((category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+        category == UTF8PROC_CATEGORY_SO)
         return category;
     for (size_t i = 0; i < G_N_ELEMENTS(NEWER) && c >= NEWER[i][0]; i++)
         if (c <= NEWER[i][1])

@@ -1,5 +1,5 @@
 /* Walks over JSON without building it. Only for a tokenizer's vocabulary and merges, where
- * Jansson's node for each of up to a million values would take most of a short command's time.
+ * Jansson's node for each of up to a million values would double a short command's time.
  *
  *     for (bool more = scan_open(scan, '['); more; more = scan_more(scan, ']'))
  *         scan_string(scan, text);

@@ -20,7 +20,7 @@ static void extend(path_end *from, const char *start, const char *end, int32_t i
 
 static void extend_all(const subword_model *model, path_end *from, span rest) {
     const char *second = g_utf8_next_char(rest.start);
-    const char *last = rest.start + MIN(span_length(rest), model->pieces->longest);
+    const char *last = vocabulary_reach(model->pieces, rest).end;
     for (const char *end = second;; end = g_utf8_next_char(end)) {
         const int32_t id = vocabulary_find(model->pieces, (span){rest.start, end});
         if (id != NO_TOKEN)

@@ -67,11 +67,12 @@ void vocabulary_add(vocabulary *self, span key, int32_t id) {
     self->count += at->length == 0;
     *at = (slot){hash, (uint32_t)self->keys->len, (uint32_t)length, id};
     span_append(self->keys, key);
-    self->longest = MAX(self->longest, length);
+    size_t *longest = &self->longest[(guchar)*key.start];
+    *longest = MAX(*longest, length);
 }
 
 int32_t vocabulary_find(const vocabulary *self, span key) {
-    if (span_length(key) > self->longest)
+    if (key.start == key.end || span_length(key) > self->longest[(guchar)*key.start])
         return NO_TOKEN;
     const slot *at = slot_for(self, key, hash_of(key));
     return at->length > 0 ? at->id : NO_TOKEN;

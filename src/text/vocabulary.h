@@ -14,7 +14,7 @@ typedef struct vocabulary {
     size_t capacity; /* a power of two */
     size_t count;
     GString *keys;
-    size_t longest; /* bytes in the longest key */
+    size_t longest[256]; /* bytes in the longest key, by its first byte */
 } vocabulary;
 
 vocabulary *vocabulary_new(void);
@@ -26,5 +26,11 @@ void vocabulary_add(vocabulary *self, span key, int32_t id);
 /* The id, or NO_TOKEN. */
 int32_t vocabulary_find(const vocabulary *self, span key);
 int32_t vocabulary_find_string(const vocabulary *self, const char *key);
+
+/* The start of `text`, which is not empty, that a key could cover. */
+static inline span vocabulary_reach(const vocabulary *self, span text) {
+    return (span){text.start,
+                  text.start + MIN(span_length(text), self->longest[(guchar)*text.start])};
+}
 
 #endif

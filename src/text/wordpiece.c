@@ -6,7 +6,7 @@
 /* Takes the longest piece off the front of `rest`. `key` starts with a prefix of `prefix_length`.
  */
 static int32_t take_piece(const vocabulary *pieces, char *key, size_t prefix_length, span *rest) {
-    const size_t most = MIN(span_length(*rest), pieces->longest);
+    const size_t most = MIN(span_length(*rest), TOKEN_MAX_BYTES);
     memcpy(key + prefix_length, rest->start, most);
     for (size_t length = most; length > 0; length--) {
         const int32_t id = vocabulary_find(pieces, (span){key, key + prefix_length + length});
@@ -20,7 +20,7 @@ static int32_t take_piece(const vocabulary *pieces, char *key, size_t prefix_len
 
 static bool append_pieces(const subword_model *model, span word, subword_work *work) {
     const size_t prefix_length = strlen(model->prefix);
-    char *key = subword_nodes(work, prefix_length + model->pieces->longest);
+    char *key = subword_nodes(work, prefix_length + TOKEN_MAX_BYTES);
     memcpy(key, model->prefix, prefix_length);
     for (span rest = word; rest.start < rest.end;) {
         const int32_t id = rest.start == word.start

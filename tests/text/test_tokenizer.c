@@ -120,20 +120,17 @@ static void older_layouts_need_no_tokenizer_json(void **state G_GNUC_UNUSED) {
     assert_ids(uncased, "Un[SEP]", "1 3 2 2");
 
     AUTO(tokenizer) cased = NULL;
-    const char *with_settings[] = {"vocab.txt",
-                                   vocabulary,
-                                   "added_tokens.json",
-                                   "{`xy`: 6}",
-                                   "tokenizer_config.json",
-                                   "{`do_lower_case`: false, `mask_token`: {`content`: `[M]`}, "
-                                   "`model_max_length`: 1000000000000000019884624838656}",
-                                   NULL};
+    const char *config = "{`do_lower_case`: false, `mask_token`: {`content`: `[M]`}, "
+                         "`model_max_length`: 1000000000000000019884624838656}";
+    const char *with_settings[] = {
+        "vocab.txt", vocabulary, "added_tokens.json", "{`xy`: 6}", "tokenizer_config.json",
+        config,      NULL};
     assert_ok(load_files(with_settings, &cased, &error));
     assert_ids(cased, "Un[M]xy", "1 4 5 6 2");
 
     AUTO(tokenizer) roberta = NULL;
-    const char *pair[] = {"vocab.json", BPE_VOCABULARY, "merges.txt", "#version: 0.2\na b\nĠ ab\n",
-                          NULL};
+    const char *pieces = BPE_VOCABULARY;
+    const char *pair[] = {"vocab.json", pieces, "merges.txt", "#version: 0.2\na b\nĠ ab\n", NULL};
     assert_ok(load_files(pair, &roberta, &error));
     assert_ids(roberta, "aa ab", "0 3 3 8 1");
 }
