@@ -125,7 +125,8 @@ static void the_order_of_rows_does_not_matter(void **state G_GNUC_UNUSED) {
 
 static void a_killed_run_resumes_to_the_same_model(void **state G_GNUC_UNUSED) {
     json_auto_t *resumed = shell_json(
-        "set -- train train.csv --label label --topic place --epochs 30 --learning-rate "
+        "set -- train train.csv --label label --topic place --epochs 30 --batch-size 4 "
+        "--learning-rate "
         "1e-3" ENCODER ";"
         "emotopic \"$@\" -o whole >log || exit;"
         "emotopic \"$@\" -o killed --checkpoint-seconds 0 >log & "
