@@ -71,89 +71,105 @@ void unit_shuffler_draw(unit_shuffler *shuffler, rng *stream, int32_t *shuffled)
     }
 }
 
+typedef struct placed_row {
+    double place;
+    int32_t row;
+} placed_row;
+
 typedef struct stratifier {
     const sample *data;
-    rng stream;
+    size_t topics;
+    rng random;
     int32_t *row_topics;
-    int32_t *scratch; /* [rows] */
+    int32_t *scratch;   /* [rows] */
+    placed_row *placed; /* [rows] */
+    double *sums;       /* [topics + 1, labels + 1]: the truth and the rows of each, then of all */
 } stratifier;
 
 static void shuffle_stratum(stratifier *job, row_list rows) {
-    shuffled_topics(rows, job->row_topics, &job->stream, job->scratch);
+    shuffled_topics(rows, job->row_topics, &job->random, job->scratch);
     for (size_t i = 0; i < rows.count; i++)
         job->row_topics[rows.rows[i]] = job->scratch[i];
 }
 
-typedef struct cut {
-    int label;
-    double at, spread;
-} cut;
-
-/* A cut at the label's mean. Its spread is 0 if either side would be too small a stratum. */
-static cut cut_at_mean(const sample *data, row_list rows, int label) {
-    const float *column = data->truth + label;
-    cut made = {label, 0, 0};
-    for (size_t i = 0; i < rows.count; i++)
-        made.at += column[(size_t)rows.rows[i] * data->labels];
-    made.at /= (double)rows.count;
-    size_t above = 0;
+/* Among these rows, the [labels] direction in which one topic departs most from the mean. */
+static const double *strongest_leaning(stratifier *job, row_list rows) {
+    const size_t labels = (size_t)job->data->labels, width = labels + 1;
+    double *all = job->sums + job->topics * width;
+    memset(job->sums, 0, (job->topics + 1) * width * sizeof *job->sums);
     for (size_t i = 0; i < rows.count; i++) {
-        const double deviation = column[(size_t)rows.rows[i] * data->labels] - made.at;
-        made.spread += deviation * deviation;
-        above += deviation > 0;
+        double *own = job->sums + job->row_topics[rows.rows[i]] * width;
+        own[labels]++;
+        for (size_t label = 0; label < labels; label++) {
+            own[label] += job->data->truth[rows.rows[i] * labels + label];
+            all[label] += job->data->truth[rows.rows[i] * labels + label];
+        }
     }
-    if (above < LEAST_STRATUM || rows.count - above < LEAST_STRATUM)
-        made.spread = 0;
-    return made;
+    const double *strongest = all;
+    double most = 0;
+    for (double *own = job->sums; own < all; own += width) {
+        double squares = 0;
+        for (size_t label = 0; label < labels; label++) {
+            own[label] -= own[labels] * all[label] / (double)rows.count;
+            squares += own[label] * own[label];
+        }
+        if (squares > most * own[labels]) {
+            most = squares / own[labels];
+            strongest = own;
+        }
+    }
+    return strongest;
 }
 
-static cut widest_cut(const sample *data, row_list rows) {
-    cut best = {0, 0, 0};
-    for (int label = 0; label < data->labels; label++) {
-        const cut candidate = cut_at_mean(data, rows, label);
-        if (candidate.spread > best.spread)
-            best = candidate;
-    }
-    return best;
+static int by_place(const void *left, const void *right) {
+    const placed_row *a = left, *b = right;
+    return a->place != b->place ? (a->place > b->place ? 1 : -1) : a->row - b->row;
 }
 
-/* The strata are the leaves of a k-d tree over the labels. */
-static void shuffle_leaves(stratifier *job, int32_t *rows, size_t count) {
-    const sample *data = job->data;
-    const cut best = widest_cut(data, (row_list){rows, count});
-    if (best.spread == 0) {
+/* Halves the rows by their labels until they are a stratum. Cutting where the topics differ keeps
+ * far more of each topic's label mix than cutting where the labels vary most. */
+static void shuffle_halves(stratifier *job, int32_t *rows, size_t count) {
+    if (count / 2 < LEAST_STRATUM) {
         shuffle_stratum(job, (row_list){rows, count});
         return;
     }
-    size_t above = 0;
+    const size_t labels = (size_t)job->data->labels;
+    const double *direction = strongest_leaning(job, (row_list){rows, count});
     for (size_t i = 0; i < count; i++) {
-        const int32_t row = rows[i];
-        if (data->truth[(size_t)row * data->labels + best.label] > best.at) {
-            rows[i] = rows[above];
-            rows[above++] = row;
-        }
+        job->placed[i] = (placed_row){0, rows[i]};
+        for (size_t label = 0; label < labels; label++)
+            job->placed[i].place += direction[label] * job->data->truth[rows[i] * labels + label];
     }
-    shuffle_leaves(job, rows, above);
-    shuffle_leaves(job, rows + above, count - above);
+    qsort(job->placed, count, sizeof *job->placed, by_place);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = job->placed[i].row;
+    shuffle_halves(job, rows, count / 2);
+    shuffle_halves(job, rows + count / 2, count - count / 2);
 }
 
-emo_status shuffle_within_labels(const sample *data, rng stream, int32_t *row_topics,
+emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *shuffled,
                                  emo_error *error) {
+    const sample *data = table->data;
     AUTO_FREE int32_t *scratch = NULL;
+    AUTO_FREE placed_row *placed = NULL;
+    AUTO_FREE double *sums = NULL;
     TRY_ALLOC(scratch, data->rows, error);
+    TRY_ALLOC(placed, data->rows, error);
+    TRY_ALLOC(sums, (table->topics + 1) * (data->labels + 1), error);
     const bool single = data->task == TASK_SINGLE;
     for (size_t row = 0; row < data->rows; row++) {
         const int label = single ? argmax(data->truth + row * data->labels, data->labels) : 0;
-        scratch[row] = row_topics[row] < 0 ? -1 : label;
+        shuffled[row] = table->row_topics[row];
+        scratch[row] = shuffled[row] < 0 ? -1 : label;
     }
     AUTO(partition) strata = NULL;
     TRY(partition_new(scratch, data->rows, (size_t)data->labels, &strata, error));
 
-    stratifier job = {data, stream, row_topics, scratch};
+    stratifier job = {data, table->topics, random, shuffled, scratch, placed, sums};
     if (single)
         for (size_t label = 0; label < strata->classes; label++)
             shuffle_stratum(&job, partition_class(strata, label));
     else
-        shuffle_leaves(&job, strata->rows, partition_rows(strata).count);
+        shuffle_halves(&job, strata->rows, partition_rows(strata).count);
     return EMO_OK;
 }

@@ -4,7 +4,7 @@
 #define EMO_STATS_SHUFFLE_H
 
 #include "base/random.h"
-#include "stats/sample.h"
+#include "stats/topic_table.h"
 
 /* Draws topics that are independent of the labels, for a permutation test. Each unit gets the
  * topics of a unit of about its size, so that rows which shared a topic still do. */
@@ -21,9 +21,9 @@ void unit_shuffler_draw(unit_shuffler *shuffler, rng *stream, int32_t *shuffled)
 
 enum { LEAST_STRATUM = 20 };
 
-/* Shuffles `row_topics` among rows of the same label, so that each topic keeps its size and its
+/* Writes the topics shuffled among rows of one label, so that each topic keeps its size and its
  * label mix. Label sets and ratings are shuffled in strata of at least LEAST_STRATUM like rows. */
-emo_status shuffle_within_labels(const sample *data, rng stream, int32_t *row_topics,
+emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *shuffled,
                                  emo_error *error);
 
 #endif

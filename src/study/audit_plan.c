@@ -61,11 +61,11 @@ static emo_status assign_columns(const audit_subject *subject, audit_plan *plan,
     TRY_ALLOC(plan->columns, plan->runs * data->rows, error);
     for (size_t run = 0; run < plan->runs; run++) {
         int32_t *columns = plan->columns + run * data->rows;
-        memcpy(columns, subject->topics.all->row_topics, data->rows * sizeof *columns);
-        if (run > 0)
-            TRY(shuffle_within_labels(data,
-                                      rng_derive((uint64_t)subject->options->seed, "control", run),
-                                      columns, error));
+        const rng random = rng_derive((uint64_t)subject->options->seed, "control", run);
+        if (run == 0)
+            memcpy(columns, subject->topics.all->row_topics, data->rows * sizeof *columns);
+        else
+            TRY(shuffle_within_labels(subject->topics.all, random, columns, error));
         for (size_t row = 0; row < data->rows; row++)
             columns[row] = columns[row] == OUTLIER ? -1 : column_of[columns[row]];
     }
