@@ -161,7 +161,6 @@ static emo_status make_model(const classifier *self, int outputs, fitted *fit, e
 static train_recipe recipe_for(const classifier *self, const fit_job *job) {
     train_recipe recipe = self->recipe;
     recipe.epochs = classifier_epochs(self, job->data.train_count);
-    recipe.patience = recipe.patience * recipe.epochs / self->recipe.epochs;
     if (self->full_decay_rows)
         recipe.weight_decay *=
             fminf(1, (float)self->full_decay_rows / (float)job->data.train_count);
