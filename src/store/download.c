@@ -20,12 +20,30 @@ enum {
 struct downloader {
     CURL *curl;
     char *token;
+    GString *certificates; /* empty: the system's */
     const progress *listener;
     const char *stage; /* of the bar, with the two numbers below; NULL: none */
     int64_t done, total;
     double last_report;
     char reason[CURL_ERROR_SIZE];
 };
+
+/* Python and the curl command each heed another of these variables, and libcurl none. */
+static emo_status read_certificates(GString *all, emo_error *error) {
+    static const char *const NAMES[] = {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const char *path = g_getenv(NAMES[i]);
+        g_autofree char *bundle = NULL;
+        if (!path || !*path)
+            continue;
+        if (!g_file_get_contents(path, &bundle, NULL, NULL) || !strstr(bundle, "-----BEGIN "))
+            return FAIL(error, EMO_BAD_INPUT, "%s names %s, which is no file of PEM certificates",
+                        NAMES[i], path);
+        if (!g_str_has_prefix(all->str, bundle))
+            g_string_append_printf(all, "%s\n", bundle);
+    }
+    return EMO_OK;
+}
 
 emo_status downloader_new(const char *token, const progress *listener, downloader **out,
                           emo_error *error) {
@@ -34,11 +52,16 @@ emo_status downloader_new(const char *token, const progress *listener, downloade
             return FAIL(error, EMO_BAD_INPUT,
                         "the hub token holds a space or a control character; check HF_TOKEN and "
                         "the token file");
+    g_autoptr(GString) certificates = g_string_new(NULL);
+    TRY(read_certificates(certificates, error));
     CURL *curl = curl_easy_init();
     if (!curl)
         return FAIL(error, EMO_FAILED, "libcurl cannot start");
     *out = g_new(downloader, 1);
-    **out = (downloader){.curl = curl, .token = g_strdup(token), .listener = listener};
+    **out = (downloader){.curl = curl,
+                         .token = g_strdup(token),
+                         .certificates = TAKE(certificates),
+                         .listener = listener};
     return EMO_OK;
 }
 
@@ -46,6 +69,7 @@ void downloader_free(downloader *network) {
     if (!network)
         return;
     curl_easy_cleanup(network->curl);
+    g_string_free(network->certificates, TRUE);
     g_free(network->token);
     g_free(network);
 }
@@ -66,17 +90,14 @@ static int on_progress(void *network, G_GNUC_UNUSED curl_off_t a, G_GNUC_UNUSED 
     return report(network, NULL) != EMO_OK;
 }
 
-/* The curl command reads these variables, but its library does not. */
-static void trust_certificates(CURL *curl) {
-    static const char *const BUNDLES[] = {"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CURL_CA_BUNDLE"};
-    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++) { /* the last that is set wins */
-        const char *path = g_getenv(BUNDLES[i]);
-        if (path && *path)
-            curl_easy_setopt(curl, CURLOPT_CAINFO, path);
-    }
+static void trust_certificates(const downloader *network) {
+    struct curl_blob bundle = {network->certificates->str, network->certificates->len,
+                               CURL_BLOB_NOCOPY};
+    if (bundle.len > 0)
+        curl_easy_setopt(network->curl, CURLOPT_CAINFO_BLOB, &bundle);
     const char *folder = g_getenv("SSL_CERT_DIR");
     if (folder && *folder)
-        curl_easy_setopt(curl, CURLOPT_CAPATH, folder);
+        curl_easy_setopt(network->curl, CURLOPT_CAPATH, folder);
 }
 
 static void prepare(downloader *network, const char *url) {
@@ -102,7 +123,7 @@ static void prepare(downloader *network, const char *url) {
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, network);
-    trust_certificates(curl);
+    trust_certificates(network);
     /* libcurl keeps credentials from any redirect to another host, port or protocol. */
     if (network->token && *network->token) {
         curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);

@@ -10,8 +10,8 @@
 int scratch_enter(void **state) {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(HF_|HUGGING|TRANSFORMERS_)|_PROXY$", *name, G_REGEX_CASELESS,
-                                 0))
+        if (g_regex_match_simple("^(HF_|HUGGING|TRANSFORMERS_)|_(PROXY|CA_BUNDLE|CERT_FILE)$",
+                                 *name, G_REGEX_CASELESS, 0))
             g_unsetenv(*name);
     g_setenv("HF_HUB_OFFLINE", "1", TRUE);
     return workspace_enter(state);

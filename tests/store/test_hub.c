@@ -247,6 +247,8 @@ static void useless_models_and_servers_are_refused_early(void **state) {
     patch_json("served/config.json", "'model_type': 'mpnet'");
     assert_fails(fetch(test, "owner/tiny", &error), EMO_BAD_INPUT, "\"mpnet\" is not supported");
     assert_int_equal(test->hub->storage.requests, 0);
+    g_setenv("CURL_CA_BUNDLE", "served/config.json", TRUE);
+    assert_fails(fetch(test, "owner/other", &error), EMO_BAD_INPUT, "CURL_CA_BUNDLE names served");
 }
 
 #define hub_test(test) cmocka_unit_test_setup_teardown(test, start, stop)
