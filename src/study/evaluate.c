@@ -38,9 +38,10 @@ static emo_status pair_up(const corpus *data, const classifier_info *info, const
     for (int s = 0; s < count; s++) {
         const int t = closest_target(sets[s], info);
         const bool is_last_chance = s == count - 1 && out->count == 0;
-        if (labels_in_common(sets[s], &info->targets[t]) == 0 && !is_last_chance) {
-            progress_note(listener, "The model has none of the labels in %s; they are not scored",
-                          sets[s] == &data->labels ? data->columns.label : data->columns.appraisal);
+        const bool is_taken = out->count > 0 && out->pairs[0].target == t;
+        if (is_taken || (labels_in_common(sets[s], &info->targets[t]) == 0 && !is_last_chance)) {
+            progress_note(listener, "The model has no target for the %s, so they are not scored",
+                          sets[s] == &data->labels ? "labels" : "appraisals");
             continue;
         }
         pairing *pair = &out->pairs[out->count++];

@@ -4,7 +4,7 @@
 
 static emo_status join_targets(train_rows *self, emo_error *error) {
     const label_set *sets[MAX_LABEL_SETS];
-    if (corpus_label_sets(self->validation, sets) != self->info.target_count)
+    if (corpus_label_sets(self->validation, sets) < self->info.target_count)
         return FAIL(error, EMO_BAD_INPUT, "%s must have the same label and appraisal columns as %s",
                     self->validation->path, self->data->path);
     for (int t = 0; t < self->info.target_count; t++) {
