@@ -122,7 +122,8 @@ static emo_status search_block(search *self, size_t block, emo_error *error) {
     }
     ops->params_free(queue, weights);
     TRY(status);
-    const size_t done = self->tiles_done += self->blocks - block;
+    const size_t tiles = self->blocks - block;
+    const size_t done = atomic_fetch_add(&self->tiles_done, tiles) + tiles;
     return progress_report(self->listener, "Finding neighbours", (double)done,
                            (double)self->blocks * (double)(self->blocks + 1) / 2, error);
 }

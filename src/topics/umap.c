@@ -71,15 +71,14 @@ INLINE float clip(float x) {
 INLINE void move(umap_shape shape, int width, bool pull, float rate, float own[][LANES],
                  const float *others, size_t stride) {
     float squares[LANES], forces[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        squares[lane] = 1e-20F;
+    for (int axis = 0; axis < width; axis++) {
 #pragma omp simd
-    for (int lane = 0; lane < LANES; lane++) {
-        float square = 1e-20F;
-#pragma GCC unroll 5
-        for (int axis = 0; axis < width; axis++) {
+        for (int lane = 0; lane < LANES; lane++) {
             const float offset = own[axis][lane] - others[axis * stride + lane];
-            square += offset * offset;
+            squares[lane] += offset * offset;
         }
-        squares[lane] = square;
     }
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
@@ -87,12 +86,12 @@ INLINE void move(umap_shape shape, int width, bool pull, float rate, float own[]
         forces[lane] = pull ? -2 * shape.b * power / (square * (1 + power))
                             : 2 * shape.b / ((0.001F + square) * (1 + power));
     }
+    for (int axis = 0; axis < width; axis++) {
 #pragma omp simd
-    for (int lane = 0; lane < LANES; lane++)
-#pragma GCC unroll 5
-        for (int axis = 0; axis < width; axis++)
+        for (int lane = 0; lane < LANES; lane++)
             own[axis][lane] +=
                 rate * clip(forces[lane] * (own[axis][lane] - others[axis * stride + lane]));
+    }
 }
 
 static float *positions_at(const descent *self, size_t epoch) {

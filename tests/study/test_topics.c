@@ -1,9 +1,9 @@
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "base/random.h"
 #include "study/topics.h"
 #include "support/check.h"
+#include "support/workspace.h"
 
 enum { SUBJECTS = 8, WORDS = 5, ROWS = 320 };
 
@@ -19,7 +19,6 @@ static const char *const VOCABULARY[SUBJECTS][WORDS] = {
 };
 
 typedef struct scene {
-    char *folder, *data, *output;
     settings options;
     json_t *result;
     GString *summary;
@@ -27,11 +26,8 @@ typedef struct scene {
 
 static int set_up(void **state) {
     scene *self = *state = g_new0(scene, 1);
-    self->folder = g_dir_make_tmp("emotopic-XXXXXX", NULL);
-    self->data = g_build_filename(self->folder, "data.csv", NULL);
-    self->output = g_build_filename(self->folder, "out", NULL);
-    self->options = (settings){.data = self->data,
-                               .output = self->output,
+    self->options = (settings){.data = "data.csv",
+                               .output = "out",
                                .reading = {.text = "text"},
                                .encoder = SOURCE_DIR "/tests/data/tiny-encoder",
                                .no_cache = true};
@@ -40,21 +36,8 @@ static int set_up(void **state) {
     return 0;
 }
 
-static void remove_all(const char *path) {
-    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        remove_all(inner);
-    }
-    g_remove(path);
-}
-
 static int tear_down(void **state) {
     scene *self = *state;
-    remove_all(self->folder);
-    g_free(self->folder);
-    g_free(self->data);
-    g_free(self->output);
     json_decref(self->result);
     g_string_free(self->summary, true);
     g_free(self);
@@ -75,7 +58,7 @@ static void write_rows(const scene *self, size_t rows, bool reversed) {
     g_autoptr(GString) file = g_string_new("text,subject\n");
     for (size_t row = 0; row < rows; row++)
         add_row(file, reversed ? rows - 1 - row : row);
-    assert_true(g_file_set_contents(self->data, file->str, -1, NULL));
+    workspace_write(self->options.data, file->str);
 }
 
 static emo_status run(scene *self, emo_error *error) {
@@ -86,7 +69,7 @@ static emo_status run(scene *self, emo_error *error) {
 }
 
 static char *output_file(const scene *self, const char *name) {
-    g_autofree char *path = g_build_filename(self->output, name, NULL);
+    g_autofree char *path = g_build_filename(self->options.output, name, NULL);
     char *contents = NULL;
     assert_true(g_file_get_contents(path, &contents, NULL, NULL));
     return contents;
@@ -168,7 +151,7 @@ static void texts_with_one_embedding_share_a_topic(void **state) {
             g_string_append(file, "dog cat pet bird ");
         g_string_append_printf(file, "%d,dog\n", twin);
     }
-    assert_true(g_file_set_contents(self->data, file->str, -1, NULL));
+    workspace_write(self->options.data, file->str);
     assert_ok(run(self, &error));
     AUTO_FREE int32_t *topics = read_assignments(self, ROWS + TWINS);
     assert_int_equal(json_integer_value(json_object_get(self->result, "truncated")), TWINS);
@@ -196,9 +179,10 @@ static void given_topics_get_words_and_stay_text(void **state) {
 
 static void a_job_that_cannot_be_done_says_what_is_needed(void **state) {
     scene *self = *state;
+    self->options.output = "fresh";
     write_rows(self, 5, false);
     assert_fails(run(self, &error), EMO_BAD_INPUT, "at least 10 different texts");
-    assert_false(g_file_test(self->output, G_FILE_TEST_EXISTS));
+    assert_false(g_file_test(self->options.output, G_FILE_TEST_EXISTS));
 
     write_rows(self, 30, false);
     self->options.min_topic_size = 20;
@@ -228,7 +212,8 @@ static void erasing_the_labels_dissolves_topics_that_are_labels(void **state) {
     AUTO(embedder) encoder = NULL;
     write_rows(self, ROWS, false);
     self->options.reading.label = "subject";
-    assert_ok(corpus_read(self->data, &self->options.reading, CORPUS_LABELS, NULL, &data, &error));
+    assert_ok(corpus_read(self->options.data, &self->options.reading, CORPUS_LABELS, NULL, &data,
+                          &error));
     assert_ok(embedder_open(self->options.encoder, &self->options, NULL, &encoder, &error));
     float vectors[ROWS][WIDTH] = {0};
     rng draws = rng_derive(0, "noise", 0);
@@ -245,6 +230,15 @@ static void erasing_the_labels_dissolves_topics_that_are_labels(void **state) {
     assert_true(cohesion(&request) < 0.25);
 }
 
+static void the_input_is_never_overwritten(void **state) {
+    scene *self = *state;
+    write_rows(self, 30, false);
+    assert_ok(run(self, &error));
+    self->options.data = "out/topics.csv";
+    write_rows(self, 30, false);
+    assert_fails(run(self, &error), EMO_BAD_INPUT, "would be overwritten");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -254,7 +248,8 @@ int main(void) {
         TEST(texts_with_one_embedding_share_a_topic),
         TEST(given_topics_get_words_and_stay_text),
         TEST(a_job_that_cannot_be_done_says_what_is_needed),
+        TEST(the_input_is_never_overwritten),
         TEST(erasing_the_labels_dissolves_topics_that_are_labels),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
 }

@@ -54,7 +54,7 @@ static emo_status embed(void *user, const char *const *words, size_t count, floa
     TRY_ALLOC(*vectors, 2 * count, error);
     for (size_t i = 0; i < count; i++) {
         (*vectors)[2 * i] = 1;
-        (*vectors)[2 * i + 1] = strcmp(words[i], "exam") && strcmp(words[i], "park") ? 5 : 0;
+        (*vectors)[2 * i + 1] = !strcmp(words[i], "exam") || !strcmp(words[i], "park") ? 0 : 5;
     }
     return EMO_OK;
 }
