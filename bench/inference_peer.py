@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -113,7 +114,7 @@ def openvino_backend(task, name, streams):
     return lambda ids, mask: request_of(threading.get_ident()).infer([ids, mask])
 
 
-BACKENDS = {
+BACKENDS: dict[str, Callable] = {
     "torch-bf16": torch_backend,
     "openvino-bf16": openvino_backend,
     "onnxruntime-fp32": functools.partial(onnxruntime_backend, "fp32"),

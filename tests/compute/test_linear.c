@@ -10,7 +10,8 @@ static const shape shapes[] = {
     {1, 1, 1, ACTIVATION_NONE, true, false},     {7, 33, 7, ACTIVATION_TANH, true, true},
     {37, 67, 131, ACTIVATION_GELU, true, false}, {64, 64, 128, ACTIVATION_RELU, false, true},
     {801, 6, 40, ACTIVATION_NONE, false, false}, {5, 18, 790, ACTIVATION_NONE, true, true},
-    {800, 64, 66, ACTIVATION_NONE, true, false}, {9, 1100, 70, ACTIVATION_GELU, true, false},
+    {800, 64, 66, ACTIVATION_NONE, true, false}, {9, 90, 70, ACTIVATION_GELU, true, false},
+    {8, 6200, 3, ACTIVATION_NONE, true, false},
 };
 
 static double activate(activation kind, double z, double *slope) {

@@ -64,6 +64,15 @@ static unsigned choose_onednn_precisions(const instruction_set *set) {
     return 0;
 }
 
+static size_t level2_bytes(void) {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (bytes > 0)
+        return (size_t)bytes;
+#endif
+    return 512 << 10;
+}
+
 static void cpu_device_free(device *place) {
     free(place);
 }
@@ -134,8 +143,8 @@ emo_status cpu_device_new(device **out, emo_error *error) {
     const instruction_set set = choose_instruction_set();
     cpu_device *cpu;
     TRY_ALLOC(cpu, 1, error);
-    *cpu = (cpu_device){
-        {.ops = &cpu_ops}, set.kernels, set.has_bf16, set.has_int8, choose_onednn_precisions(&set)};
+    *cpu = (cpu_device){{.ops = &cpu_ops}, set.kernels,    set.has_bf16,
+                        set.has_int8,      level2_bytes(), choose_onednn_precisions(&set)};
     snprintf(cpu->base.name, sizeof cpu->base.name, "cpu (%s%s)", set.name,
              cpu->onednn_precisions ? ", oneDNN" : "");
     *out = &cpu->base;

@@ -58,16 +58,6 @@ static emo_status check_precisions(const device *place, const param_spec *specs,
     return EMO_OK;
 }
 
-/* Training touches every page. All threads fault them in now, not one as the weights are written
- * and the rest in a first step that would mislead the estimate of time left. */
-enum { CLAIM_BYTES = 8 << 20, PAGE_BYTES = 4096 };
-
-static void claim_pages(const void *block, int task, void *work) {
-    (void)work;
-    for (size_t at = 0; at < CLAIM_BYTES; at += PAGE_BYTES)
-        ((char *)block)[(size_t)task * CLAIM_BYTES + at] = 0;
-}
-
 emo_status cpu_params_new(stream *queue, const param_spec *specs, int count, bool trainable,
                           params **out, emo_error *error) {
     TRY(check_precisions(queue->device, specs, count, trainable, error));
@@ -92,7 +82,7 @@ emo_status cpu_params_new(stream *queue, const param_spec *specs, int count, boo
     }
     lay_out(set, set->block);
     if (trainable)
-        run_tasks(cpu_of(queue), (int)(bytes / CLAIM_BYTES), 0, claim_pages, set->block);
+        memory_claim(cpu_of(queue), set->block, bytes);
     *out = &set->base;
     return EMO_OK;
 }

@@ -10,6 +10,7 @@ typedef struct product_job {
     const kernels *loops;
     const product *product;
     int panels, block_rows;
+    int height;                    /* the rows that our tile takes at a time */
     const onednn_shape *shapes[2]; /* of a whole block and of a shorter one; NULL: use our tile */
     bool *failed;
 } product_job;
@@ -79,7 +80,7 @@ typedef struct tile_space {
 } tile_space;
 
 static size_t lay_out_tile(const product_job *job, tile_space *space, void *memory) {
-    size_t onednn_bytes = 0, rows = STRIP;
+    size_t onednn_bytes = 0, rows = job->height;
     for (size_t i = 0; i < COUNT_OF(job->shapes); i++)
         if (job->shapes[i]) {
             onednn_bytes += onednn_scratch_bytes(job->shapes[i]);
@@ -109,7 +110,7 @@ static void run_tile(const void *context, int tile, void *work) {
     const int rows = min_int(job->block_rows, p->out.y.rows - first);
     const int columns = min_int(PANEL, p->out.y.columns - column);
     const onednn_shape *shape = columns == PANEL ? job->shapes[rows < job->block_rows] : NULL;
-    const int height = shape ? rows : STRIP;
+    const int height = shape ? rows : job->height;
     tile_space space;
     lay_out_tile(job, &space, work);
     const void *panel = panel_at(job, column, space.panel);
@@ -139,14 +140,17 @@ void product_run(cpu_stream *cpu, const product *p) {
     const int rows = p->out.y.rows, columns = p->out.y.columns;
     if (rows == 0)
         return;
+    /* A panel too long to stay in the cache is at least read for several strips at once. */
+    const cpu_device *place = (const cpu_device *)cpu->base.device;
+    const bool long_panel = sizeof(uint32_t) * p->words * PANEL > place->cache_bytes / 2;
     product_job job = {.loops = cpu->kernels,
                        .product = p,
                        .panels = divide_up(columns, PANEL),
                        .block_rows =
                            (int)round_up(divide_up(rows, block_count(rows)), BLOCK_MULTIPLE),
+                       .height = long_panel ? BLOCK_MULTIPLE : STRIP,
                        .failed = &cpu->failed};
-    if (((cpu_device *)cpu->base.device)->onednn_precisions >> p->precision & 1 &&
-        columns >= PANEL) {
+    if (place->onednn_precisions >> p->precision & 1 && columns >= PANEL) {
         const word_product whole = rows_of(p, 0, rows < job.block_rows ? 0 : job.block_rows);
         const word_product rest = rows_of(p, 0, rows % job.block_rows);
         job.shapes[0] = onednn_prepare(cpu->onednn, &whole);

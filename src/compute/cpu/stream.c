@@ -5,7 +5,7 @@
 
 #include "compute/cpu/operations.h"
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 /* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
  * before the aligned start. */
@@ -60,6 +60,16 @@ void run_tasks(cpu_stream *cpu, int tasks, size_t scratch_bytes, task_function *
         work(context, task, memory + omp_get_thread_num() * share);
 }
 
+static void claim_pages(const void *memory, int task, void *work) {
+    (void)work;
+    for (size_t at = 0; at < HUGE_PAGE; at += SMALL_PAGE)
+        ((char *)memory)[(size_t)task * HUGE_PAGE + at] = 0;
+}
+
+void memory_claim(cpu_stream *cpu, void *memory, size_t bytes) {
+    run_tasks(cpu, (int)(bytes / HUGE_PAGE), 0, claim_pages, memory);
+}
+
 emo_status cpu_stream_new(device *place, stream **out, emo_error *error) {
     cpu_stream *cpu;
     TRY_ALLOC(cpu, 1, error);
@@ -86,8 +96,10 @@ emo_status cpu_finish(stream *queue, emo_error *error) {
 }
 
 void *cpu_allocate(stream *queue, size_t bytes) {
-    (void)queue;
-    return memory_new(bytes);
+    void *memory = memory_new(bytes);
+    if (memory)
+        memory_claim(cpu_of(queue), memory, bytes);
+    return memory;
 }
 
 void cpu_release(stream *queue, void *memory) {

@@ -9,6 +9,7 @@ typedef struct cpu_device {
     device base;
     const kernels *kernels;
     bool has_bf16, has_int8;
+    size_t cache_bytes;         /* of a core's level 2 cache */
     unsigned onednn_precisions; /* a bit for each precision whose large products go to oneDNN */
 } cpu_device;
 
@@ -35,6 +36,9 @@ enum { ALIGNMENT = 256 };
 /* Zeroed and aligned; on huge pages if it is large. */
 void *memory_new(size_t bytes);
 void memory_free(void *memory);
+/* Faults fresh memory in on all threads. Left to the first step, that would stall one thread at a
+ * time and mislead the estimate of time left. */
+void memory_claim(cpu_stream *, void *memory, size_t bytes);
 
 /* Lays arrays out in one block: run once with a NULL base to learn the size, then with the block.
  */

@@ -4,6 +4,9 @@
 /* With STRIP rows, this fills the 32 registers of AVX-512 or the 16 of the others. */
 enum { TILE_VECTORS = LANES == 16 ? 4 : 2 };
 
+/* So many words of a panel fit the level 2 cache of any processor with these vectors. */
+enum { DEPTH = LANES == 16 ? 1536 : 512 };
+
 /* Adds each lane's products of a word of a with a word of b. */
 INLINE vec dot(precision kind, vec sums, vec a, vec b) {
     if (kind == PRECISION_FP32)
@@ -28,15 +31,22 @@ INLINE vec dot(precision kind, vec sums, vec a, vec b) {
 #endif
 }
 
-INLINE void multiply_tile(precision kind, int vectors, const word_product *p, int row, int column) {
+/* Adds the words from `from` on, at most DEPTH of them, to the sums of those before. */
+INLINE void multiply_tile(precision kind, int vectors, const word_product *p, int row, int column,
+                          int from) {
+    const size_t words = min_int(DEPTH, p->words - from), b_stride = p->b_stride,
+                 c_stride = p->c_stride;
+    const float *b = (const float *)p->b + from * b_stride + column;
+    float *c = p->c + row * c_stride + column;
     const char *a[STRIP];
     vec sums[STRIP][TILE_VECTORS];
     EACH_ROW(r) {
-        a[r] = (const char *)p->a + 4 * p->a_stride * min_int(row + r, p->rows - 1);
-        UNROLL for (int v = 0; v < vectors; v++) sums[r][v] = splat(0);
+        a[r] = (const char *)p->a + 4 * (p->a_stride * min_int(row + r, p->rows - 1) + from);
+        UNROLL for (int v = 0; v < vectors; v++) {
+            sums[r][v] = from ? load_whole(c + r * c_stride + v * LANES) : splat(0);
+        }
     }
-    const float *b = (const float *)p->b + column;
-    const size_t words = p->words, b_stride = p->b_stride, c_stride = p->c_stride;
+
     for (size_t word = 0; word < words; word++, b += b_stride) {
         vec right[TILE_VECTORS];
         UNROLL for (int v = 0; v < vectors; v++) right[v] = load_whole(b + v * LANES);
@@ -49,7 +59,6 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
             }
         }
     }
-    float *c = p->c + row * c_stride + column;
     EACH_ROW(r) {
         UNROLL for (int v = 0; v < vectors; v++) {
             store_whole(c + r * c_stride + v * LANES, sums[r][v]);
@@ -58,15 +67,16 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
 }
 
 INLINE void multiply_as(precision kind, const word_product *p) {
-    for (int row = 0; row < p->rows; row += STRIP) {
-        int column = 0;
-        for (; p->columns - column > (TILE_VECTORS - 1) * LANES; column += TILE_VECTORS * LANES)
-            multiply_tile(kind, TILE_VECTORS, p, row, column);
-        for (; TILE_VECTORS > 2 && p->columns - column > LANES; column += 2 * LANES)
-            multiply_tile(kind, 2, p, row, column);
-        if (column < p->columns)
-            multiply_tile(kind, 1, p, row, column);
-    }
+    for (int from = 0; from < p->words; from += DEPTH)
+        for (int row = 0; row < p->rows; row += STRIP) {
+            int column = 0;
+            for (; p->columns - column > (TILE_VECTORS - 1) * LANES; column += TILE_VECTORS * LANES)
+                multiply_tile(kind, TILE_VECTORS, p, row, column, from);
+            for (; TILE_VECTORS > 2 && p->columns - column > LANES; column += 2 * LANES)
+                multiply_tile(kind, 2, p, row, column, from);
+            if (column < p->columns)
+                multiply_tile(kind, 1, p, row, column, from);
+        }
 }
 
 static void multiply(const word_product *p) {
