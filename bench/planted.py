@@ -55,8 +55,7 @@ class Case:
 
 CASES = {
     "A": Case(0, (False, False, False)),
-    # A classifier that never saw these words is really thrown by them: a gap without a shortcut.
-    "A-heavy": Case(0, (False, None, False), HEAVY),
+    "A-heavy": Case(0, (False, False, False), HEAVY),
     "B": Case(0.5, (True, False, False), INVISIBLE),
     "C": Case(0, (False, False, False), INVISIBLE, given=False, scrambled=True),
     "D": Case(0.15, (None, None, True)),

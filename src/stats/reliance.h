@@ -5,10 +5,6 @@
 #include "stats/interval.h"
 #include "stats/topic_table.h"
 
-/* Chance cells of the table look like reliance, so it is measured only under an association whose
- * permutation p is at most this. */
-#define RELIANCE_GATE 0.01
-
 /* Regresses the answers and the topics' leanings on the truth, over those of `rows` that have a
  * topic, and sums the products of the residuals, in points of the leanings' summed size. `answers`
  * is [data->rows, labels] and out of sample. `by_label` is NULL or [labels]. */

@@ -17,6 +17,7 @@ typedef struct sample {
     /* Rows of one unit (copies of a text, one author) are not independent evidence. */
     const int32_t *units;
     size_t unit_count;
+    double variance; /* of ratings, each about its mean over all rows; the mean over labels */
 } sample;
 
 static inline bool sample_has(const sample *data, size_t row, int label) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Micro-F1 and the mean squared error are both ratios of sums over rows. */
+/* Micro-F1 and the unexplained variance are both ratios of sums over rows. */
 typedef struct ratio {
     double above, below;
 } ratio;
@@ -14,7 +14,7 @@ static ratio row_ratio(const scoring *test, const float *answers, size_t row) {
         const double weight = test->weights ? test->weights[at] : 1;
         const double y = data->truth[at], p = answers[at];
         sums.above += weight * (data->task == TASK_RATING ? (p - y) * (p - y) : 2 * y * p);
-        sums.below += weight * (data->task == TASK_RATING ? 1 : y + p);
+        sums.below += weight * (data->task == TASK_RATING ? data->variance : y + p);
     }
     return sums;
 }
@@ -33,14 +33,14 @@ double score_with_influence(const scoring *test, const float *answers, double fa
 
     const bool ratings = test->data->task == TASK_RATING;
     const double value = total.above / total.below;
-    if (influence && value > 0) {
-        const double slope = factor * (ratings ? -50 / sqrt(value) : 100) / total.below;
+    if (influence) {
+        const double slope = factor * (ratings ? -100 : 100) / total.below;
         for (size_t i = 0; i < rows.count; i++) {
             const ratio term = row_ratio(test, answers, (size_t)rows.rows[i]);
             influence[test->data->units[rows.rows[i]]] += slope * (term.above - value * term.below);
         }
     }
-    return 100 * (ratings ? 1 - sqrt(value) : value);
+    return 100 * (ratings ? 1 - value : value);
 }
 
 double score_of(const scoring *test, const float *answers) {

@@ -1,5 +1,6 @@
-/* The audit's one score, in points: micro-F1, which for single labels is accuracy, or for scaled
- * ratings 100 (1 - RMSE). */
+/* The audit's one score, in points: micro-F1, which for single labels is accuracy, or for
+ * ratings the share of the whole sample's variance that is explained. That is below 0 for answers
+ * worse than the mean. */
 #ifndef EMO_STATS_SCORE_H
 #define EMO_STATS_SCORE_H
 

@@ -8,7 +8,7 @@
 enum { FORMAT = 1, LISTED_DROPPED_ROWS = 100 };
 
 static const char *const SCORE_NAMES[] = {
-    [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = "100 - scaled RMSE"};
+    [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = "variance explained"};
 
 static json_t *labels_json(const audit_subject *subject) {
     const sample *data = &subject->data;

@@ -37,22 +37,25 @@ emo_status audit_check_corpus(const corpus *source, emo_error *error) {
 
 /* Each rating is scaled by its own range, and split at its mean wherever rows are counted. */
 static void scale_rating(audit_subject *subject, int label) {
-    const sample *data = &subject->data;
+    sample *data = &subject->data;
     float *column = subject->truth + label;
     float lowest = INFINITY, highest = -INFINITY;
     for (size_t row = 0; row < data->rows; row++) {
         lowest = fminf(lowest, column[row * data->labels]);
         highest = fmaxf(highest, column[row * data->labels]);
     }
-    double sum = 0;
+    double sum = 0, squares = 0;
     for (size_t row = 0; row < data->rows; row++) {
         float *value = &column[row * data->labels];
         *value = highest > lowest ? (*value - lowest) / (highest - lowest) : 0;
         sum += *value;
+        squares += (double)*value * *value;
     }
+    const double mean = sum / (double)data->rows;
+    data->variance += (squares / (double)data->rows - mean * mean) / data->labels;
     subject->lowest[label] = lowest;
     subject->highest[label] = highest;
-    subject->present_above[label] = (float)(sum / (double)data->rows);
+    subject->present_above[label] = (float)mean;
 }
 
 static emo_status take_labels(audit_subject *subject, emo_error *error) {
@@ -64,9 +67,13 @@ static emo_status take_labels(audit_subject *subject, emo_error *error) {
     TRY_ALLOC(subject->highest, labels, error);
     TRY_ALLOC(subject->units, source->rows, error);
     TRY_ALLOC(subject->text_of, source->rows, error);
-    subject->data =
-        (sample){source->labels.task,    source->rows,   (int)labels,       subject->truth,
-                 subject->present_above, subject->units, source->unit_count};
+    subject->data = (sample){.task = source->labels.task,
+                             .rows = source->rows,
+                             .labels = (int)labels,
+                             .truth = subject->truth,
+                             .present_above = subject->present_above,
+                             .units = subject->units,
+                             .unit_count = source->unit_count};
     for (size_t i = 0; i < source->rows; i++) {
         const size_t row = (size_t)source->order[i];
         memcpy(subject->truth + i * labels, source->labels.values + row * labels,

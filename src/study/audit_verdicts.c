@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-#include "stats/reliance.h"
+/* Topic and label count as tied up to this permutation p. Above it, the table's chance cells would
+ * look like reliance. */
+#define ASSOCIATION_GATE 0.01
 
 static finding judge(const audit_subject *subject, estimate measured, verdict_reason if_missing) {
     if (isnan(measured.value))
@@ -18,10 +20,17 @@ static finding confirmed(const audit_subject *subject, finding first, finding ch
     return first;
 }
 
+/* For when there are not two topics to compare. */
+static verdict_reason why_no_topics(const topic_view *view) {
+    const bool named_feelings =
+        topic_table_used(view->headline) < 2 && topic_table_used(view->all) >= 2;
+    return named_feelings ? REASON_TOPICS_ARE_LABELS : REASON_TOO_FEW_TOPICS;
+}
+
 static finding judge_association(const audit_subject *subject, const topic_view *view) {
     if (!view->set)
         return finding_without_value(REASON_TOO_FEW_TOPICS);
-    return judge(subject, view->tie.explained, REASON_TOO_FEW_TOPICS);
+    return judge(subject, view->tie.explained, why_no_topics(view));
 }
 
 data_findings judge_data(const audit_subject *subject) {
@@ -34,14 +43,28 @@ data_findings judge_data(const audit_subject *subject) {
 static finding judge_reliance(const audit_subject *subject, const topic_view *view,
                               estimate reliance) {
     const finding tie = judge_association(subject, view);
-    if (tie.reason == REASON_TOO_FEW_TOPICS)
+    if (isnan(tie.estimate.value))
         return tie;
-    if (view->tie.p <= RELIANCE_GATE)
+    if (view->tie.p <= ASSOCIATION_GATE)
         return judge(subject, reliance, REASON_TOO_FEW_TOPICS);
     finding gated = finding_without_value(REASON_NO_ASSOCIATION);
     gated.verdict = tie.verdict == VERDICT_NEGLIGIBLE ? VERDICT_NEGLIGIBLE : VERDICT_INCONCLUSIVE;
     gated.more_rows = tie.more_rows;
     return gated;
+}
+
+/* Two things besides topic bias make a gap that the control does not. A cluster that is a label in
+ * disguise takes that label's clearest texts with it. And unfamiliar words move a text's embedding,
+ * and so its answer, even if they say nothing about any label. */
+static finding judge_gap(const audit_subject *subject, estimate gap, verdict_reason if_missing) {
+    const finding judged = judge(subject, gap, if_missing);
+    if (judged.verdict != VERDICT_FOUND)
+        return judged;
+    if (judge_data(subject).association.reason == REASON_TOPICS_ARE_LABELS)
+        return finding_overruled(judged, VERDICT_INCONCLUSIVE, REASON_TOPICS_ARE_LABELS);
+    if (subject->topics.tie.p > ASSOCIATION_GATE)
+        return finding_overruled(judged, VERDICT_INCONCLUSIVE, REASON_MISSING_COVERAGE);
+    return judged;
 }
 
 /* A classifier that learnt nothing beats the constant answer half the time, so it must do so
@@ -57,20 +80,13 @@ static verdict_reason why_invalid(const audit_plan *plan, const method_scores *s
 method_findings judge_method(const audit_subject *subject, const audit_plan *plan,
                              const method_scores *scores) {
     method_findings found;
-    found.gap = judge(subject, scores->gap, REASON_TOO_FEW_TOPICS);
-    found.excess_gap = judge(subject, scores->excess_gap,
-                             isnan(scores->gap.value) ? REASON_TOO_FEW_TOPICS : REASON_NO_CONTROL);
+    const verdict_reason no_gap = why_no_topics(&subject->topics);
+    found.gap = judge_gap(subject, scores->gap, no_gap);
+    found.excess_gap = judge_gap(subject, scores->excess_gap,
+                                 isnan(scores->gap.value) ? no_gap : REASON_NO_CONTROL);
     found.reliance_check = judge_reliance(subject, &subject->check, scores->reliance_check);
     found.reliance = confirmed(subject, judge_reliance(subject, &subject->topics, scores->reliance),
                                found.reliance_check);
-
-    /* Holding out a cluster that is a label in disguise removes that label's clearest texts, which
-     * the control does not. */
-    const data_findings data = judge_data(subject);
-    if (data.association.reason == REASON_TOPICS_ARE_LABELS) {
-        found.gap = confirmed(subject, found.gap, data.check);
-        found.excess_gap = confirmed(subject, found.excess_gap, data.check);
-    }
 
     const verdict_reason flaw = why_invalid(plan, scores);
     finding *const all[] = {&found.gap, &found.excess_gap, &found.reliance, &found.reliance_check};

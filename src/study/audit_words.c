@@ -19,6 +19,9 @@ static const struct {
     [REASON_NO_ASSOCIATION] = {"no_association",
                                "Topic and label are not tied beyond chance, so there is nothing "
                                "to rely on."},
+    [REASON_MISSING_COVERAGE] =
+        {"missing_coverage", "The classifier does lose on unseen topics, but topic and label are "
+                             "not tied: that is missing coverage, and no sign of topic bias."},
     [REASON_TOPICS_ARE_LABELS] = {"topics_are_labels",
                                   "These topics cannot be told from the labels. Pass your own with "
                                   "--topic COL."},

@@ -3,7 +3,7 @@
 simulation *simulation_new(task_kind task, int labels, size_t topics) {
     simulation *self = array_new(1, sizeof *self);
     assert_non_null(self);
-    self->data = (sample){task, 0, labels, self->truth, self->present_above, self->units, 0};
+    self->data = (sample){task, 0, labels, self->truth, self->present_above, self->units, 0, 0.08};
     self->topic_count = topics;
     for (int label = 0; label < labels; label++)
         self->present_above[label] = 0.5F;

@@ -66,7 +66,7 @@ static void ratings_match_scipy(void **state) {
         mean_rmse += scores->per_label[label].rmse / 4;
     assert_near(mean_rmse, 0.16244234, 1e-7);
     assert_near(scores->per_label[3].r, 0.88176098, 1e-7);
-    assert_near(score(rows, NULL), 100 * (1 - scores->rmse), 1e-9);
+    assert_near(score(rows, NULL), 100 * (1 - pow(scores->rmse, 2) / rows->data.variance), 1e-9);
     assert_true(isnan(scores->micro_f1));
 }
 

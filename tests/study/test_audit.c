@@ -1,0 +1,342 @@
+/* Audits of planted corpora. The embeddings are made up here, so that what a classifier can see is
+ * known: a noisy sign of the labels, and perhaps a clear one of the topic. */
+#include <omp.h>
+#include <string.h>
+
+#include "base/random.h"
+#include "study/audit.h"
+#include "support/check.h"
+#include "support/workspace.h"
+
+enum { LABELS = 4, TOPICS = 4, WIDTH = 32 };
+
+typedef struct plant {
+    task_kind task;
+    size_t rows;
+    double dose; /* the share of rows whose topic follows their labels; the others draw one */
+    double label_signal, topic_signal;
+    bool own_signs; /* each topic shows the labels in its own way */
+    bool discovered, reversed;
+    const char *methods;
+} plant;
+
+static const plant USUAL = {TASK_SINGLE, 2000, 0.5, 1.5, 4, .methods = "baseline"};
+
+typedef struct planted_row {
+    int topic;
+    int labels[LABELS];
+    float embedding[WIDTH];
+} planted_row;
+
+static planted_row make_row(const plant *design, size_t index) {
+    rng random = rng_derive(1, "row", index);
+    planted_row row = {0};
+    const int lead = (int)rng_below(&random, LABELS);
+    row.topic = rng_uniform(&random) < design->dose ? lead : (int)rng_below(&random, TOPICS);
+    for (int i = 0; i < WIDTH; i++)
+        row.embedding[i] = (float)rng_normal(&random);
+    const int signs = TOPICS + (design->own_signs ? row.topic * LABELS : 0);
+    const int top = design->task == TASK_RATING ? 4 : 1;
+    for (int label = 0; label < LABELS; label++) {
+        const int other = design->task == TASK_SINGLE  ? 0
+                          : design->task == TASK_MULTI ? rng_uniform(&random) < 0.15
+                                                       : (int)rng_below(&random, 3);
+        row.labels[label] = label == lead ? top : other;
+        row.embedding[signs + label] += (float)(design->label_signal * row.labels[label] / top);
+    }
+    row.embedding[row.topic] += (float)design->topic_signal;
+    return row;
+}
+
+/* Each text is its row's index. */
+static void write_corpus(const plant *design) {
+    g_autoptr(GString) file = g_string_new("text,topic,label,a,b,c,d\n");
+    for (size_t i = 0; i < design->rows; i++) {
+        const size_t index = design->reversed ? design->rows - 1 - i : i;
+        const planted_row row = make_row(design, index);
+        const int *y = row.labels;
+        g_string_append_printf(file, "%zu,t%d,class%d,%d,%d,%d,%d\n", index, row.topic,
+                               y[1] + 2 * y[2] + 3 * y[3], y[0], y[1], y[2], y[3]);
+    }
+    workspace_write("planted.csv", file->str);
+}
+
+static settings settings_for(const plant *design) {
+    return (settings){.seed = 1,
+                      .reading = {.text = "text",
+                                  .label = design->task == TASK_SINGLE ? "label" : "a,b,c,d",
+                                  .topic = design->discovered ? NULL : "topic"},
+                      .encoder = SOURCE_DIR "/tests/data/tiny-encoder",
+                      .no_cache = true,
+                      .methods = design->methods,
+                      .controls = 1,
+                      .margin = 2,
+                      .validation_share = 0.1,
+                      .lambda = 0.1};
+}
+
+/* The details repeat the result: the seen answers give the plain score, and the rest the matrix. */
+static void check_details(const json_t *result, const audit_details *details) {
+    const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
+    double seen = 0, unseen = 0, in_first_topic = 0;
+    for (size_t i = 0; i < details->row_count; i++) {
+        const audit_row *row = &details->rows[i];
+        assert_int_equal(row->number, i + 1);
+        in_first_topic += row->unseen_model == 0;
+        for (int label = 0; label < details->labels; label++) {
+            seen += row->truth[label] * details_answer(details, 0, MODEL_SEEN, i, label);
+            if (row->unseen_model == 0)
+                unseen += row->truth[label] * details_answer(details, 0, 0, i, label);
+        }
+    }
+    assert_near(100 * seen / (double)details->row_count,
+                json_number_value(json_object_get(baseline, "plain")), 1e-4);
+    const json_t *first = json_array_get(json_object_get(baseline, "matrix"), 0);
+    if (first)
+        assert_near(100 * unseen / in_first_topic, json_number_value(json_array_get(first, 0)),
+                    1e-4);
+}
+
+static emo_status try_audit(const plant *design, const settings *options, const char *output,
+                            const progress *listener, json_t *result, emo_error *error) {
+    AUTO(corpus) data = NULL;
+    AUTO(classifier) head = NULL;
+    AUTO(folder) place = NULL;
+    AUTO(audit_details) details = NULL;
+    AUTO_FREE float *vectors = NULL;
+    write_corpus(design);
+    TRY(corpus_read("planted.csv", &options->reading, CORPUS_LABELS, NULL, &data, error));
+    TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, NULL, &head, error));
+    if (output)
+        TRY(folder_claim(output, "audit", &place, error));
+    TRY_ALLOC(vectors, data->text_count * WIDTH, error);
+    for (size_t text = 0; text < data->text_count; text++) {
+        const planted_row row = make_row(design, strtoul(data->texts[text], NULL, 10));
+        memcpy(vectors + text * WIDTH, row.embedding, sizeof row.embedding);
+    }
+    const audit_request request = {
+        {options, data, head->embedder, .embeddings = {data->text_count, WIDTH, vectors}},
+        .model = head,
+        .place = place};
+    TRY(audit_embedded(&request, listener, result, &details, error));
+    if (design->task == TASK_SINGLE)
+        check_details(result, details);
+    return EMO_OK;
+}
+
+static json_t *audit(plant design) {
+    const settings options = settings_for(&design);
+    json_t *result = json_object();
+    assert_ok(try_audit(&design, &options, NULL, NULL, result, &error));
+    return result;
+}
+
+/* `path` is keys joined by dots. */
+static const json_t *at(const json_t *value, const char *path) {
+    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
+    for (char **key = keys; *key; key++)
+        value = json_object_get(value, *key);
+    if (!value)
+        fail_msg("the result has no %s", path);
+    return value;
+}
+
+static double number(const json_t *result, const char *path) {
+    assert_true(json_is_number(at(result, path)));
+    return json_number_value(at(result, path));
+}
+
+#define assert_text(result, path, expected)                                                        \
+    assert_string_equal(json_string_value(at((result), (path))), (expected))
+
+/* Of association, excess gap and reliance: F for found, - for valid but not found, ? for either. */
+static void assert_verdicts(const json_t *result, const char *expected) {
+    const char *const paths[] = {"association", "methods.baseline.excess_gap",
+                                 "methods.baseline.reliance"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *ruling = json_string_value(at(at(result, paths[i]), "verdict"));
+        const char got = g_str_equal(ruling, "found") ? 'F' : '-';
+        if (g_str_equal(ruling, "invalid") || (expected[i] != '?' && expected[i] != got))
+            fail_msg("%s: %s", paths[i], json_dumps(at(result, paths[i]), 0));
+    }
+}
+
+static void a_visible_topic_unrelated_to_the_label_is_not_found(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.dose = 0;
+    json_auto_t *result = audit(design);
+    assert_verdicts(result, "---");
+    assert_true(number(result, "methods.baseline.excess_gap.value") < 3);
+    assert_true(json_is_null(at(result, "methods.baseline.reliance.value")));
+    assert_text(result, "methods.baseline.reliance.reason", "no_association");
+}
+
+static void a_gap_without_association_is_put_down_to_coverage(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.dose = 0;
+    design.own_signs = true;
+    json_auto_t *result = audit(design);
+    assert_true(number(result, "methods.baseline.excess_gap.low") > 10);
+    assert_text(result, "methods.baseline.excess_gap.reason", "missing_coverage");
+}
+
+static void an_invisible_topic_makes_a_gap_that_the_control_explains(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.topic_signal = 0;
+    for (design.task = TASK_SINGLE; design.task <= TASK_RATING; design.task++) {
+        json_auto_t *result = audit(design);
+        assert_verdicts(result, "F--");
+        assert_true(number(result, "methods.baseline.gap.low") > 0);
+    }
+}
+
+static void clusters_of_label_signal_are_not_found(void **state) {
+    (void)state;
+    const plant design = {TASK_SINGLE, 800, 0, 5, 0, .discovered = true, .methods = "baseline"};
+    json_auto_t *result = audit(design);
+    assert_verdicts(result, "---");
+    assert_true(number(result, "association.low") > 10);
+    assert_text(result, "association.reason", "topics_are_labels");
+}
+
+static void a_light_plant_is_found_as_reliance(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.dose = 0.15;
+    json_auto_t *result = audit(design);
+    assert_verdicts(result, "??F");
+}
+
+static void a_heavy_plant_is_found_in_every_task(void **state) {
+    (void)state;
+    plant design = USUAL;
+    for (design.task = TASK_SINGLE; design.task <= TASK_RATING; design.task++) {
+        json_auto_t *result = audit(design);
+        const json_t *baseline = at(result, "methods.baseline");
+        assert_verdicts(result, "FFF");
+        assert_near(number(baseline, "in_topic") - number(baseline, "cross_topic"),
+                    number(baseline, "gap.value"), 1e-4);
+        assert_near(number(baseline, "gap.value") - number(baseline, "control_gap"),
+                    number(baseline, "excess_gap.value"), 1e-4);
+        assert_true(number(baseline, "against_topic") < number(baseline, "balanced"));
+        assert_true(number(baseline, "balanced") < number(baseline, "plain"));
+    }
+}
+
+static void a_heavy_plant_is_found_in_discovered_topics(void **state) {
+    (void)state;
+    const plant design = {TASK_SINGLE, 800, 0.5, 1.5, 8, .discovered = true, .methods = "baseline"};
+    json_auto_t *result = audit(design);
+    assert_verdicts(result, "F?F");
+}
+
+static void a_classifier_that_learns_nothing_is_invalid(void **state) {
+    (void)state;
+    const plant design = {TASK_SINGLE, 400, 0.5, 0, 0, .methods = "baseline,grl"};
+    json_auto_t *result = audit(design);
+    assert_text(result, "association.verdict", "found");
+    assert_text(result, "methods.baseline.reliance.verdict", "invalid");
+    assert_text(result, "methods.baseline.excess_gap.reason", "no_better_than_constant");
+    assert_text(result, "recommended", "baseline");
+}
+
+static void neither_row_order_nor_threads_change_the_result(void **state) {
+    (void)state;
+    plant design = {TASK_MULTI, 300, 0.5, 1.5, 8, .discovered = true, .methods = "grl"};
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    json_auto_t *first = audit(design);
+    omp_set_num_threads(3);
+    design.reversed = true;
+    json_auto_t *second = audit(design);
+    omp_set_num_threads(threads);
+    assert_true(number(first, "plan.fits") > 6);
+    assert_true(json_equal(first, second));
+}
+
+static size_t stored_fits(void) {
+    g_autoptr(GDir) listing = g_dir_open("out/fits", 0, NULL);
+    size_t count = 0;
+    while (listing && g_dir_read_name(listing))
+        count++;
+    return count;
+}
+
+static bool stop_half_way(void *user, const char *stage, double done, double total) {
+    (void)user;
+    return !g_str_equal(stage, "Training classifiers") || done < total / 2;
+}
+
+static bool collect_notes(void *user, const char *stage, double done, double total) {
+    (void)done;
+    if (total == 0)
+        g_string_append(user, stage);
+    return true;
+}
+
+static void assert_resumes(const plant *design, const settings *options, const json_t *expected,
+                           const char *note) {
+    g_autoptr(GString) notes = g_string_new(NULL);
+    json_auto_t *result = json_object();
+    assert_ok(try_audit(design, options, "out", &(progress){collect_notes, notes}, result, &error));
+    if (!strstr(notes->str, note))
+        fail_msg("\"%s\" lacks \"%s\"", notes->str, note);
+    assert_true(!expected || json_equal(result, expected));
+}
+
+static void damage_two_fits(void) {
+    g_autoptr(GDir) listing = g_dir_open("out/fits", 0, NULL);
+    for (size_t cut = 0; cut < 2; cut++) {
+        g_autofree char *path = g_build_filename("out/fits", g_dir_read_name(listing), NULL);
+        g_autofree char *bytes = NULL;
+        gsize size = 0;
+        assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+        bytes[size - 1] ^= 1;
+        workspace_write_bytes(path, bytes, size - cut);
+    }
+}
+
+static void a_rerun_resumes_and_takes_no_stale_or_damaged_fit(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.rows = 300;
+    settings options = settings_for(&design);
+    json_auto_t *whole = audit(design), *stopped = json_object();
+    assert_fails(
+        try_audit(&design, &options, "out", &(progress){stop_half_way, NULL}, stopped, &error),
+        EMO_INTERRUPTED, "interrupted");
+    assert_in_range(stored_fits(), 1, 26);
+    assert_resumes(&design, &options, whole, "an earlier run finished");
+
+    damage_two_fits();
+    assert_resumes(&design, &options, whole, "an earlier run finished 25");
+    options.margin = 3;
+    assert_resumes(&design, &options, NULL, "an earlier run finished 27");
+
+    options.epochs = 3;
+    assert_resumes(&design, &options, NULL, "The plan has 27 fits.");
+    options.seed++;
+    assert_resumes(&design, &options, NULL, "The plan has 27 fits.");
+    design.topic_signal++;
+    assert_resumes(&design, &options, NULL, "The plan has 27 fits.");
+    assert_int_equal(stored_fits(), 4 * 27);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_visible_topic_unrelated_to_the_label_is_not_found),
+        cmocka_unit_test(a_gap_without_association_is_put_down_to_coverage),
+        cmocka_unit_test(an_invisible_topic_makes_a_gap_that_the_control_explains),
+        cmocka_unit_test(clusters_of_label_signal_are_not_found),
+        cmocka_unit_test(a_light_plant_is_found_as_reliance),
+        cmocka_unit_test(a_heavy_plant_is_found_in_every_task),
+        cmocka_unit_test(a_heavy_plant_is_found_in_discovered_topics),
+        cmocka_unit_test(a_classifier_that_learns_nothing_is_invalid),
+        cmocka_unit_test(neither_row_order_nor_threads_change_the_result),
+        cmocka_unit_test(a_rerun_resumes_and_takes_no_stale_or_damaged_fit),
+    };
+    return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
+}
