@@ -128,6 +128,7 @@ static const attention_case attention_cases[] = {
     {"attention, heads of 64", 6, 50, 20, 2, 64, .rate = 0.2F},
     {"attention, heads of 32, many texts", 40, 32, 4, 1, 32, .rate = 0},
     {"attention, heads of 64, first rows", 6, 35, 20, 2, 64, 0.2F, .first_only = true},
+    {"attention, a long text", 3, 250, 1, 2, 32, .rate = 0.2F},
     {"attention, heads of 40", 5, 37, 9, 2, 40, .rate = 0.2F},
     {"attention, heads of 7, first rows", 5, 37, 9, 3, 7, 0.2F, .first_only = true},
     {"attention, 12 heads of 64, up to 512 rows", 16, 512, 100, 12, 64, 0.1F, .large = true},

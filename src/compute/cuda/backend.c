@@ -51,7 +51,7 @@ static device_plan plan(const device *place, workload work, size_t stream_bytes)
 static int round_rows(const device *place, int rows) {
     (void)place;
     int step = 64;
-    while (rows / 16 > step)
+    while (rows / 16 > step && step < 512)
         step *= 2;
     return (int)round_up(rows, step);
 }

@@ -10,6 +10,8 @@
             return blas_status;                                                                    \
     } while (0)
 
+enum { WORK_EACH = 32 << 20, LEAST_SHARE = 16 };
+
 typedef struct description {
     cublasLtMatmulDescOpaque_t operation;
     cublasLtMatrixLayoutOpaque_t a, b, c;
@@ -30,7 +32,15 @@ static cublasStatus_t lay_out(cublasLtMatrixLayout_t layout, dtype type, int row
                                     transposed ? columns : rows, along);
 }
 
-static cublasStatus_t describe(const product *job, description *out) {
+/* Left alone, cuBLASLt spreads a small product over the whole card in tiles too small to be
+ * efficient, and shuts the other fits out. The share depends on the shape alone, as the bits must. */
+static int32_t multiprocessors_for(const cuda_device *card, const product *job) {
+    const size_t work = (size_t)job->rows * job->columns * job->depth;
+    return (int32_t)at_most(round_up(work / WORK_EACH + LEAST_SHARE, 2), card->multiprocessors);
+}
+
+static cublasStatus_t describe(const cuda_device *card, const product *job, description *out) {
+    const int32_t share = multiprocessors_for(card, job);
     const int32_t first = job->b_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     const int32_t second = job->a_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     const uint32_t epilogue = epilogue_of(job);
@@ -45,6 +55,8 @@ static cublasStatus_t describe(const product *job, description *out) {
                                             sizeof epilogue));
     TRY_BLAS(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER,
                                             &job->bias, sizeof job->bias));
+    TRY_BLAS(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, &share,
+                                            sizeof share));
     TRY_BLAS(lay_out(&out->a, job->type, job->rows, job->depth, job->a_transposed));
     TRY_BLAS(lay_out(&out->b, job->type, job->depth, job->columns, job->b_transposed));
     return lay_out(&out->c, job->type, job->rows, job->columns, false);
@@ -82,7 +94,7 @@ static cublasStatus_t choose(cublasLtHandle_t blas, const product *job, descript
 static cublasStatus_t multiply(cuda_stream *own, const product *job) {
     description shapes;
     cublasLtMatmulHeuristicResult_t choice;
-    TRY_BLAS(describe(job, &shapes));
+    TRY_BLAS(describe(own->card, job, &shapes));
     TRY_BLAS(choose(own->card->blas, job, &shapes, &choice));
     const float alpha = 1;
     const float beta = job->accumulate ? 1 : 0;

@@ -6,11 +6,18 @@
 
 constexpr int SPAN_WARPS = 4;
 
+/* How many adjacent slots go to adjacent warps, before the next head. Long texts share their keys
+ * through the block's cache. Short ones gain more from a block whose warps all end together. */
+__host__ __device__ inline int slots_together(const packing &texts) {
+    return texts.rows / 64 > texts.texts ? SPAN_WARPS : 1;
+}
+
 /* Lengths are known only on the card, and a recorded grid must suit any. So text t owns the slots
  * from starts[t] / TILE + t on: enough for its tiles, and at least one. The filler is one more
- * text. Adjacent blocks take adjacent heads, whose memory is adjacent too. */
+ * text. */
 template <int TILE> static unsigned span_blocks(const attention_op *op) {
-    return blocks_for(op->packing.rows / TILE + op->packing.texts + 1, SPAN_WARPS) * op->heads;
+    const size_t slots = op->packing.rows / TILE + op->packing.texts + 1;
+    return blocks_for(round_up(slots, slots_together(op->packing)) * op->heads, SPAN_WARPS);
 }
 
 struct span {
@@ -51,12 +58,13 @@ template <int TILE> __device__ int text_of(const packing &texts, int slot) {
 }
 
 template <int TILE> __device__ span span_of(const attention_op &op) {
-    const int slot = blockIdx.x / op.heads * SPAN_WARPS + threadIdx.x / WARP;
+    const int together = slots_together(op.packing), group = warp_index() / together;
+    const int slot = group / op.heads * together + warp_index() % together;
     const int text = text_of<TILE>(op.packing, slot);
     const bool filler = text == op.packing.texts;
     span s;
     s.heads = op.heads;
-    s.head = blockIdx.x % op.heads;
+    s.head = group % op.heads;
     s.start = op.packing.starts[text];
     s.length = (filler ? op.packing.rows : op.packing.starts[text + 1]) - s.start;
     s.offset = (slot - s.start / TILE - text) * TILE;

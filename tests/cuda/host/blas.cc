@@ -79,6 +79,8 @@ cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t out, size_t,
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t out,
                                               cublasLtMatmulDescAttributes_t which,
                                               const void *value, size_t size) {
+    if (which == CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET)
+        return CUBLAS_STATUS_SUCCESS;
     operation op = read<operation>(out);
     memcpy(which == CUBLASLT_MATMUL_DESC_TRANSA     ? (void *)&op.transpose_a
            : which == CUBLASLT_MATMUL_DESC_TRANSB   ? (void *)&op.transpose_b
