@@ -2,7 +2,8 @@
  *
  *   bench_encoder train|predict|embed [NAME=VALUE ...]
  *
- * Prints one JSON object. `fits` above 1 trains that many models side by side, as a study does. */
+ * Prints one JSON object. `fits` above 1 trains that many models side by side, as a study does.
+ * `warm_up=1` runs one untimed fit first, which loads a card's kernels. */
 #include <math.h>
 #include <string.h>
 
@@ -144,7 +145,9 @@ static emo_status measure(const char *mode, char **arguments, emo_error *error) 
                .texts = texts};
     TRY(device_precision(place, argument(arguments, "precision", "auto"), &b.setup.precision,
                          error));
-    double seconds = 0;
+    double seconds = 0, unused = 0;
+    if (training && number(arguments, "warm_up", "0"))
+        TRY(fit(&b, &unused, error));
     TRY(training ? time_training(&b, &seconds, error) : time_inference(&b, &seconds, error));
     const double tokens = (double)texts->starts[texts->texts] * b.epochs * b.fits;
     printf(
@@ -157,7 +160,8 @@ int main(int count, char **arguments) {
     if (count < 2) {
         fputs(
             "usage: bench_encoder train|predict|embed [model=base|minilm] [precision=auto]\n"
-            "  [device=cpu] [texts=320] [length=27] [spread=0.55] [batch=16] [epochs=1] [fits=1]\n",
+            "  [device=cpu] [texts=320] [length=27] [spread=0.55] [batch=16] [epochs=1] [fits=1]\n"
+            "  [warm_up=0]\n",
             stderr);
         return 2;
     }

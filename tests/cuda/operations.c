@@ -158,12 +158,12 @@ static void run_attention(rig *r, const void *variant) {
 typedef struct embed_case {
     const char *name;
     int rows, width, words;
-    bool no_segments, large;
+    bool words_only, large;
 } embed_case;
 
 static const embed_case embed_cases[] = {
-    {"embed", 70, 264, 50, .no_segments = false},
-    {"embed, odd width, no segments", 33, 35, 5, .no_segments = true},
+    {"embed", 70, 264, 50, .words_only = false},
+    {"embed, odd width, words alone", 33, 35, 5, .words_only = true},
     {"embed, 3000 x 768 of 12000 words", 3000, 768, 12000, .large = true},
 };
 
@@ -181,12 +181,12 @@ static void run_embed(rig *r, const void *variant) {
                                 {PARAM_TABLE, 2, c->width, r->precision}};
     const size_t size = (size_t)c->rows * c->width;
     embed_op op = {.params = random_params(r, specs, 3, true),
-                   .positions = 1,
-                   .segments = c->no_segments ? NO_PARAM : 2,
+                   .positions = c->words_only ? NO_PARAM : 1,
+                   .segments = c->words_only ? NO_PARAM : 2,
                    .type = r->type,
                    .rows = c->rows};
     op.word_ids = random_ids(r, c->rows, c->words);
-    op.position_ids = random_ids(r, c->rows, 10);
+    op.position_ids = c->words_only ? NULL : random_ids(r, c->rows, 10);
     op.y = poisoned(r, r->type, size);
     r->ops->embed(r->stream, &op);
     keep(r, "y", r->type, op.y, size);
@@ -197,22 +197,26 @@ static void run_embed(rig *r, const void *variant) {
         keep_param(r, "a table's gradient", i, SLOT_GRADIENT);
 }
 
-static void run_pool(rig *r, const void *variant) {
+/* With `strided`, y is some columns of a wider fp32 matrix. */
+static void run_pool(rig *r, const void *strided) {
+    enum { WIDTH = 260, STRIDE = 270 };
     pool_op op = {.packing = random_packing(r, 7, 20, 9),
-                  .width = 260,
+                  .width = WIDTH,
                   .x_type = r->type,
-                  .y_type = *(const bool *)variant ? DTYPE_F32 : r->type};
-    const size_t in = (size_t)op.packing.rows * op.width, out = (size_t)op.packing.texts * op.width;
+                  .y_type = strided ? DTYPE_F32 : r->type,
+                  .y_stride = strided ? STRIDE : 0};
+    const size_t in = (size_t)op.packing.rows * WIDTH, out = (size_t)op.packing.texts * STRIDE;
     op.x = normal_values(r, op.x_type, in);
     for (op.pooling = POOLING_FIRST; op.pooling <= POOLING_MAX; op.pooling++) {
-        op.y = poisoned(r, op.y_type, out);
+        op.y = normal_values(r, op.y_type, out);
         r->ops->pool(r->stream, &op);
         keep(r, "y", op.y_type, op.y, out);
+        if (op.pooling == POOLING_MEAN)
+            continue;
+        void *dx = poisoned(r, op.x_type, in);
+        r->ops->pool_backward(r->stream, &op, normal_values(r, op.y_type, out), dx);
+        keep(r, "dx", op.x_type, dx, in);
     }
-    op.pooling = POOLING_FIRST;
-    void *dx = poisoned(r, op.x_type, in);
-    r->ops->pool_backward(r->stream, &op, normal_values(r, op.y_type, out), dx);
-    keep(r, "dx", op.x_type, dx, in);
 }
 
 static void run_elementwise(rig *r, const void *variant) {
@@ -310,8 +314,8 @@ void check_operations(checker *c) {
     COMPARE_ALL(c, run_norm, norm_cases);
     COMPARE_ALL(c, run_attention, attention_cases);
     COMPARE_ALL(c, run_embed, embed_cases);
-    compare(c, "pool", run_pool, &(bool){false}, ONE_OPERATION);
-    compare(c, "pool into fp32", run_pool, &(bool){true}, ONE_OPERATION);
+    compare(c, "pool", run_pool, NULL, ONE_OPERATION);
+    compare(c, "pool into columns of fp32", run_pool, &(bool){true}, ONE_OPERATION);
     compare(c, "drop and add_scaled", run_elementwise, NULL, ONE_OPERATION);
     compare(c, "losses", run_losses, NULL, as_fp32);
     compare(c, "adamw", run_adamw, &(float){0}, as_fp32);

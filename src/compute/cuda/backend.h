@@ -135,13 +135,12 @@ typedef struct column_outputs {
 int column_parts(int wanted, int sums, int width);
 void add_column_parts(stream *, int parts, int sums, int width, column_outputs);
 
-/* First multiplies x by the activation's slope at `before`. `sums` may be NULL. */
+/* First multiplies x by `factors`, in place. Either those or `sums` may be NULL. */
 typedef struct column_sum {
     dtype type;
     int rows, width;
     void *x;
-    enum activation activation;
-    const void *before;
+    const void *factors;
     float *sums;
 } column_sum;
 void sum_columns(stream *, const column_sum *);

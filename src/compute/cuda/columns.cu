@@ -1,6 +1,6 @@
 /* Sums down the columns of a matrix, for the gradients of vectors. Atomic additions would be
  * simpler, but their order, and so the result, changes from run to run. */
-#include "compute/cuda/activation.cuh"
+#include "compute/cuda/kernel.cuh"
 
 constexpr int STRIP = 32;       /* columns for one block */
 constexpr int PART_ROWS = 1024; /* a batch of short texts needs no second kernel */
@@ -20,28 +20,27 @@ template <int N> static __device__ float strip_total(const floats<N> &sums) {
 }
 
 template <class T, int N> static __global__ void sum_strip(column_sum job) {
-    constexpr int ACROSS = STRIP / N, DOWN = THREADS / ACROSS, IN_FLIGHT = 4;
+    constexpr int ACROSS = STRIP / N, DOWN = THREADS / ACROSS, IN_FLIGHT = 8;
     const int column = blockIdx.x * STRIP + threadIdx.x % ACROSS * N;
     const int rows = column < job.width ? job.rows : 0;
     const int step = gridDim.y * DOWN;
-    const bool activated = job.activation != ACTIVATION_NONE;
     floats<N> sums = {};
     for (int row = blockIdx.y * DOWN + threadIdx.x / ACROSS; row < rows; row += IN_FLIGHT * step) {
-        floats<N> x[IN_FLIGHT], before[IN_FLIGHT] = {};
+        floats<N> x[IN_FLIGHT], factors[IN_FLIGHT] = {};
 #pragma unroll
         for (int k = 0; k < IN_FLIGHT; k++) {
             const size_t at = (size_t)(row + k * step < rows ? row + k * step : row) * job.width;
             x[k] = load<N>((const T *)job.x + at + column);
-            if (activated)
-                before[k] = load<N>((const T *)job.before + at + column);
+            if (job.factors)
+                factors[k] = load<N>((const T *)job.factors + at + column);
         }
 #pragma unroll
         for (int k = 0; k < IN_FLIGHT; k++) {
             if (row + k * step >= rows)
                 break;
-            if (activated) {
+            if (job.factors) {
                 for (int i = 0; i < N; i++)
-                    x[k][i] *= slope(job.activation, before[k][i]);
+                    x[k][i] *= factors[k][i];
                 store((T *)job.x + (size_t)(row + k * step) * job.width + column, x[k]);
             }
             add(sums, x[k]);

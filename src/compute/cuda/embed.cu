@@ -8,10 +8,11 @@ static __global__ void look_up(embed_op op, int width, const float *words, const
     if (row >= op.rows)
         return;
     const float *word = words + (size_t)op.word_ids[row] * width;
-    const float *position = positions + (size_t)op.position_ids[row] * width;
+    const float *position = positions ? positions + (size_t)op.position_ids[row] * width : NULL;
     for (int column = lane_index() * N; column < width; column += WARP * N) {
         floats<N> sum = load<N>(word + column);
-        add(sum, load<N>(position + column));
+        if (position)
+            add(sum, load<N>(position + column));
         if (segment)
             add(sum, load<N>(segment + column));
         store((T *)op.y + (size_t)row * width + column, sum);
@@ -64,11 +65,12 @@ static void table_backward(stream *queue, const embed_op *op, int index, const i
 
 void cuda_embed_backward(stream *queue, const embed_op *op, const void *dy) {
     table_backward(queue, op, op->words, op->word_ids, dy);
-    table_backward(queue, op, op->positions, op->position_ids, dy);
+    if (op->positions != NO_PARAM)
+        table_backward(queue, op, op->positions, op->position_ids, dy);
     if (op->segments == NO_PARAM)
         return;
     const tensor segments = tensor_at(op->params, op->segments);
-    column_sum sum = {op->type, op->rows, segments.columns, (void *)dy, ACTIVATION_NONE};
+    column_sum sum = {op->type, op->rows, segments.columns, (void *)dy};
     sum.sums = cleared_gradient(queue, segments);
     sum_columns(queue, &sum);
 }

@@ -2,28 +2,49 @@
 #include "compute/cuda/kernel.cuh"
 #include "compute/losses.h"
 
-static __global__ void pool_texts(pool_op op) {
-    const int text = blockIdx.x, column = blockIdx.y * THREADS + threadIdx.x;
-    if (column >= op.width)
-        return;
-    const int start = op.packing.starts[text], length = op.packing.starts[text + 1] - start;
-    const size_t first = (size_t)start * op.width + column;
-    float result = length ? load_as(op.x_type, op.x, first) : 0;
-    for (int row = 1; row < length && op.pooling != POOLING_FIRST; row++) {
-        const float value = load_as(op.x_type, op.x, first + (size_t)row * op.width);
-        result = op.pooling == POOLING_MAX ? fmaxf(result, value) : result + value;
-    }
-    if (op.pooling == POOLING_MEAN && length)
-        result /= length;
-    store_as(op.y_type, op.y, (size_t)text * op.width + column, result);
+/* A thread's column of its block's text. */
+struct text_column {
+    int length;
+    size_t x, y; /* of its first row, and of its pooled value */
+};
+
+static __device__ text_column column_of(const pool_op &op, int column) {
+    const int text = blockIdx.x, start = op.packing.starts[text];
+    return {op.packing.starts[text + 1] - start, (size_t)start * op.width + column,
+            (size_t)text * (op.y_stride ? op.y_stride : op.width) + column};
 }
 
-static __global__ void place_first_rows(pool_op op, const void *dy, void *dx) {
-    const int text = blockIdx.x, column = blockIdx.y * THREADS + threadIdx.x;
-    const int start = op.packing.starts[text];
-    if (column < op.width && op.packing.starts[text + 1] > start)
-        store_as(op.x_type, dx, (size_t)start * op.width + column,
-                 load_as(op.y_type, dy, (size_t)text * op.width + column));
+/* Where in x the pooled value comes from; of equal maxima, the first. */
+static __device__ size_t chosen_element(const pool_op &op, const text_column &own) {
+    size_t best = own.x;
+    for (int row = 1; row < own.length && op.pooling == POOLING_MAX; row++) {
+        const size_t at = own.x + (size_t)row * op.width;
+        best = load_as(op.x_type, op.x, at) > load_as(op.x_type, op.x, best) ? at : best;
+    }
+    return best;
+}
+
+static __global__ void pool_texts(pool_op op) {
+    const int column = blockIdx.y * THREADS + threadIdx.x;
+    if (column >= op.width)
+        return;
+    const text_column own = column_of(op, column);
+    float result = 0;
+    if (own.length && op.pooling == POOLING_MEAN) {
+        for (int row = 0; row < own.length; row++)
+            result += load_as(op.x_type, op.x, own.x + (size_t)row * op.width);
+        result /= own.length;
+    } else if (own.length) {
+        result = load_as(op.x_type, op.x, chosen_element(op, own));
+    }
+    store_as(op.y_type, op.y, own.y, result);
+}
+
+static __global__ void pool_texts_backward(pool_op op, const void *dy, void *dx) {
+    const int column = blockIdx.y * THREADS + threadIdx.x;
+    const text_column own = column_of(op, column);
+    if (column < op.width && own.length)
+        store_as(op.x_type, dx, chosen_element(op, own), load_as(op.y_type, dy, own.y));
 }
 
 static dim3 grid_of(const pool_op *op) {
@@ -36,7 +57,7 @@ void cuda_pool(stream *queue, const pool_op *op) {
 
 void cuda_pool_backward(stream *queue, const pool_op *op, const void *dy, void *dx) {
     cuda_zero(queue, dx, (size_t)op->packing.rows * op->width * dtype_size(op->x_type));
-    launch(queue, place_first_rows, grid_of(op), THREADS, *op, dy, dx);
+    launch(queue, pool_texts_backward, grid_of(op), THREADS, *op, dy, dx);
 }
 
 static __global__ void drop_all(dropout site, dtype type, void *x, size_t count) {

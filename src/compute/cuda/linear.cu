@@ -1,15 +1,35 @@
-/* Dense layers. `saved` holds the values before the activation. */
-#include "compute/cuda/activation.cuh"
+/* Dense layers. `saved` holds the activation's slopes. */
+#include "compute/cuda/kernel.cuh"
+
+struct activated {
+    float value, slope;
+};
+
+static __device__ activated activate(activation kind, float x) {
+    if (kind == ACTIVATION_GELU) {
+        const float below = 0.5F + 0.5F * erff(x * 0.70710678F);
+        return {x * below, below + x * 0.39894228F * expf(-0.5F * x * x)};
+    }
+    if (kind == ACTIVATION_RELU)
+        return {x < 0 ? 0 : x, (float)(x > 0)};
+    const float y = tanhf(x);
+    return {y, 1 - y * y};
+}
 
 template <class T, int N>
-static __global__ void activate_all(activation kind, const void *x, void *y, size_t count) {
+static __global__ void activate_all(activation kind, void *y, void *saved, size_t count) {
     const size_t at = thread_index() * N;
     if (at >= count)
         return;
-    floats<N> values = load<N>((const T *)x + at);
-    for (int i = 0; i < N; i++)
-        values[i] = activate(kind, values[i]);
+    floats<N> values = load<N>((const T *)y + at), slopes;
+    for (int i = 0; i < N; i++) {
+        const activated result = activate(kind, values[i]);
+        values[i] = result.value;
+        slopes[i] = result.slope;
+    }
     store((T *)y + at, values);
+    if (saved)
+        store((T *)saved + at, slopes);
 }
 
 static const void *values_as(dtype type, const tensor &one) {
@@ -32,22 +52,22 @@ void cuda_linear(stream *queue, const linear_op *op) {
     job.b_transposed = true;
     job.bias = values_as(op->type, tensor_at(op->params, op->bias));
     job.activation = second_pass ? ACTIVATION_NONE : op->activation;
-    job.c = second_pass && op->saved ? op->saved : op->y;
+    job.c = op->y;
     cuda_product(queue, &job);
     if (!second_pass)
         return;
     const size_t count = (size_t)op->rows * weight.rows;
     launch(queue, KERNEL_FOR(activate_all, op->type, weight.rows, 8),
            blocks_for(count, THREADS * elements_at_once(op->type, weight.rows, 8)), THREADS,
-           op->activation, job.c, op->y, count);
+           op->activation, op->y, op->saved, count);
 }
 
 void cuda_linear_backward(stream *queue, const linear_op *op, void *dy, void *dx, bool accumulate) {
     const tensor weight = tensor_at(op->params, op->weight);
     float *bias_gradient = (float *)tensor_at(op->params, op->bias).gradient;
-    const column_sum sum = {op->type,       op->rows,  weight.rows,  dy,
-                            op->activation, op->saved, bias_gradient};
-    if (bias_gradient || op->activation != ACTIVATION_NONE)
+    const void *slopes = op->activation == ACTIVATION_NONE ? NULL : op->saved;
+    const column_sum sum = {op->type, op->rows, weight.rows, dy, slopes, bias_gradient};
+    if (bias_gradient || slopes)
         sum_columns(queue, &sum);
 
     product for_weight = {op->type, weight.rows, weight.columns, op->rows, dy, op->x};
