@@ -1,7 +1,8 @@
 """Times fine-tuning and prediction on a card, beside PyTorch. tests/cuda/check.sh runs it.
 
 Each of PyTorch's set-ups gets a process, so that they compile side by side. Then one thing is
-timed at a time. Compiling and recording are not counted for PyTorch; recording is counted for us.
+timed at a time. Both sides are warmed up, and neither is charged for making its model. PyTorch is
+not charged for recording its graphs either; we are.
 """
 
 import argparse
@@ -15,7 +16,9 @@ import time
 def serve(setup, sizes, pipe):
     import gpu_peer
     import torch
+    from torch._inductor import select_algorithm
 
+    select_algorithm.PRINT_AUTOTUNE = False
     runs = gpu_peer.SETUPS[setup](sizes)
     torch.cuda.synchronize()
     pipe.send(torch.__version__)
@@ -85,9 +88,9 @@ def main():
     try:
         for peer in peers:
             peer.wait()
-        program, texts = sizes.program, sizes.texts
-        compare("One fine-tune", 3, [eager], program, "train", texts=texts)
-        compare("A study", 2, [study], program, "train", texts=texts, fits=sizes.fits)
+        program, training = sizes.program, {"texts": sizes.texts, "warm_up": 1}
+        compare("One fine-tune", 3, [eager], program, "train", **training)
+        compare("A study", 2, [study], program, "train", **training, fits=sizes.fits)
         compare("Prediction", 1.5, predictors, program, "predict", texts=sizes.prediction_texts)
     finally:
         for peer in peers:

@@ -72,7 +72,9 @@ static long card_index(const char *name) {
 }
 
 emo_status device_open(const char *name, device **out, emo_error *error) {
-    if (!name || strcmp(name, "auto") == 0 || strcmp(name, "cpu") == 0)
+    if (!name || strcmp(name, "auto") == 0)
+        return open_card(0, out, NULL) == EMO_OK ? EMO_OK : cpu_device_new(out, error);
+    if (strcmp(name, "cpu") == 0)
         return cpu_device_new(out, error);
     const long index = card_index(name);
     if (index < 0)

@@ -4,7 +4,8 @@
 
 #include "compute/compute.h"
 
-/* `name` is "auto" (or NULL), "cpu", "cuda" or "cuda:N". */
+/* `name` is "cpu", "cuda", "cuda:N" or "auto" (or NULL), which is the first card if that can be
+ * used, and else the CPU. */
 emo_status device_open(const char *name, device **out, emo_error *error);
 
 /* `name` is "fp32", "bf16", "int8" or "auto" (or NULL), which is bf16 where the device has it. */

@@ -47,7 +47,9 @@ check() {
     run agreement "$out/cuda_check" large & jobs+=($!)
     run memcheck-operations "${sanitize[@]}" memcheck "$out/cuda_check" operations & jobs+=($!)
     run memcheck-training "${sanitize[@]}" memcheck "$out/cuda_check" training & jobs+=($!)
-    run racecheck "${sanitize[@]}" racecheck "$out/cuda_check" operations & jobs+=($!)
+    # racecheck reports hazards inside cuBLAS's own nvjet kernels, whose source is closed.
+    run racecheck "${sanitize[@]}" racecheck --kernel-name-exclude kns=nvjet \
+        "$out/cuda_check" operations & jobs+=($!)
     for job in "${jobs[@]}"; do
         wait "$job" || status=1
     done

@@ -36,6 +36,7 @@ static void refusals_say_why(void **state) {
 static void auto_takes_only_a_usable_card(void **state) {
     (void)state;
     assert_opens("", "cuda:0", "emulated card");
+    assert_opens("", "auto", "emulated card");
     assert_opens("", "cpu", "cpu");
     assert_opens("absent", "auto", "cpu");
     assert_opens("old", "auto", "cpu");

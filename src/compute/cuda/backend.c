@@ -47,7 +47,7 @@ static device_plan plan(const device *place, workload work, size_t stream_bytes)
     return (device_plan){.streams = streams ? (int)streams : 1, .batch_rows = INFERENCE_ROWS};
 }
 
-/* Whole tiles of a product, and at most eight sizes for each doubling. */
+/* Whole tiles of a product, and few sizes for each doubling. */
 static int round_rows(const device *place, int rows) {
     (void)place;
     int step = 64;

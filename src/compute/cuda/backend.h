@@ -15,6 +15,7 @@ typedef uint16_t bf16;
 typedef struct cuda_device {
     device base;
     int index, multiprocessors;
+    int streams;        /* open now; read and written atomically */
     cudaMemPool_t pool; /* unlike cudaFree, giving memory back to it stalls no other stream */
     struct cublasLtContext *blas;
 } cuda_device;
@@ -75,6 +76,11 @@ typedef struct cuda_params {
 
 static inline size_t at_most(size_t value, size_t limit) {
     return value < limit ? value : limit;
+}
+
+/* The multiprocessors that one of several fits should take: a good third. */
+static inline size_t share_of(const cuda_device *card) {
+    return round_up(card->multiprocessors / 3 + 1, 4);
 }
 
 static inline cuda_stream *own_stream(stream *queue) {

@@ -20,7 +20,7 @@ template <int N> static __device__ float strip_total(const floats<N> &sums) {
 }
 
 template <class T, int N> static __global__ void sum_strip(column_sum job) {
-    constexpr int ACROSS = STRIP / N, DOWN = THREADS / ACROSS, IN_FLIGHT = 8;
+    constexpr int ACROSS = STRIP / N, DOWN = THREADS / ACROSS, IN_FLIGHT = 4;
     const int column = blockIdx.x * STRIP + threadIdx.x % ACROSS * N;
     const int rows = column < job.width ? job.rows : 0;
     const int step = gridDim.y * DOWN;

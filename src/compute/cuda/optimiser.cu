@@ -142,5 +142,9 @@ void cuda_adamw(stream *queue, const adamw_op *op) {
     const int blocks = (int)at_most(blocks_for(arrays.end, WIDE * RUN), own->card->multiprocessors);
     const int parts = op->max_norm > 0 ? blocks : 0;
     launch(queue, square_gradients, parts, WIDE, arrays, (float *)own->scratch);
-    launch(queue, update, blocks, WIDE, arrays, *op, (const float *)own->scratch, parts);
+    /* A share of the card nearly saturates its memory, and leaves the rest to other fits. The
+     * update's bits, unlike the norm's, do not depend on its grid. */
+    const bool alone = __atomic_load_n(&own->card->streams, __ATOMIC_RELAXED) == 1;
+    launch(queue, update, alone ? blocks : (int)at_most(blocks, share_of(own->card)), WIDE, arrays,
+           *op, (const float *)own->scratch, parts);
 }

@@ -10,7 +10,7 @@
             return blas_status;                                                                    \
     } while (0)
 
-enum { WORK_EACH = 32 << 20, LEAST_SHARE = 16 };
+enum { WORK_EACH = 32 << 20 }; /* multiplications that are worth a multiprocessor */
 
 typedef struct description {
     cublasLtMatmulDescOpaque_t operation;
@@ -33,10 +33,12 @@ static cublasStatus_t lay_out(cublasLtMatrixLayout_t layout, dtype type, int row
 }
 
 /* Left alone, cuBLASLt spreads a small product over the whole card in tiles too small to be
- * efficient, and shuts the other fits out. The share depends on the shape alone, as the bits must. */
+ * efficient, and shuts the other fits out. The share depends on the shape alone, as the bits must.
+ */
 static int32_t multiprocessors_for(const cuda_device *card, const product *job) {
     const size_t work = (size_t)job->rows * job->columns * job->depth;
-    return (int32_t)at_most(round_up(work / WORK_EACH + LEAST_SHARE, 2), card->multiprocessors);
+    const size_t wanted = round_up(work / WORK_EACH, 4), least = share_of(card);
+    return (int32_t)at_most(wanted > least ? wanted : least, card->multiprocessors);
 }
 
 static cublasStatus_t describe(const cuda_device *card, const product *job, description *out) {

@@ -47,6 +47,7 @@ emo_status cuda_stream_new(device *place, stream **out, emo_error *error) {
     TRY_ALLOC(own, 1, error);
     own->base = (stream){.ops = place->ops, .device = place};
     own->card = (cuda_device *)place;
+    __atomic_add_fetch(&own->card->streams, 1, __ATOMIC_RELAXED);
     AUTO(stream) queue = &own->base;
     set_up(own);
     TRY(stream_status(own, error));
@@ -76,6 +77,7 @@ void cuda_stream_free(stream *queue) {
             cudaEventDestroy(own->slot_done[slot]);
     if (own->staging)
         cudaFreeHost(own->staging);
+    __atomic_sub_fetch(&own->card->streams, 1, __ATOMIC_RELAXED);
     free(own);
 }
 
