@@ -27,7 +27,7 @@ demo: packages
 test: packages
 	$(configure)
 	$(compile)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 300
 
 lint:
 	@scripts/install-packages git clang-format clang-tidy libomp-dev python3-venv

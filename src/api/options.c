@@ -55,7 +55,8 @@ const option option_table[] = {
     {"group", READS_LABELS, FIELD(reading.group), "COL", NULL,
      "rows with the same value, such as an author, stay on one side of every split"},
     {"corpus", ALL, FIELD(reading.corpus), "NAME", NULL,
-     "the layout of a published corpus: isear or enisear"},
+     "the layout of a published corpus: isear, or enisear (with --label appraisals for its seven "
+     "appraisals)"},
     {"encoding", ALL, FIELD(reading.encoding), "NAME", NULL,
      "the file's encoding if it is not UTF-8, such as windows-1252 or utf-16"},
     {"format", ALL, FIELD(reading.format), "csv|tsv|jsonl|lines", NULL,

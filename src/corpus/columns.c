@@ -111,8 +111,9 @@ static void wanted_columns(const table *source, const data_options *options,
     wanted[ROLE_APPRAISAL] = options->appraisal;
     wanted[ROLE_TOPIC] = options->topic;
     wanted[ROLE_GROUP] = options->group ? options->group : known->group;
-    if (known->appraisals && g_strcmp0(options->label, "appraisals") == 0)
-        wanted[ROLE_LABEL] = known->appraisals;
+    for (int role = ROLE_LABEL; role <= ROLE_APPRAISAL; role++)
+        if (known->appraisals && g_strcmp0(wanted[role], "appraisals") == 0)
+            wanted[role] = known->appraisals;
     size_t column;
     if (g_strcmp0(options->group, "none") == 0 && match_name(source, "none", &column) == 0)
         wanted[ROLE_GROUP] = NULL;

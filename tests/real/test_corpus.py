@@ -42,6 +42,12 @@ def test_enisear_appraisals(emotopic, corpora, layout, label):
     assert result["labels"] == result["appraisals"] == APPRAISALS
 
 
+def test_enisear_appraisals_beside_emotions(emotopic, corpora):
+    path = corpora / "enisear/enISEAR_appraisal_merged.tsv"
+    result = emotopic("inspect", path, "--corpus", "enisear", "--appraisal", "appraisals")
+    assert (result["task"], result["appraisals"]) == ("single", APPRAISALS)
+
+
 def test_no_sentence_of_tales_is_lost_to_a_lone_quote(emotopic, corpora):
     tales = [path for path in (corpora / "tales").rglob("*") if path.suffix == ".emmood"]
     results = [emotopic("inspect", path, "--text", 4, "--label", 2) for path in tales]
