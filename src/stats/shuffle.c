@@ -71,6 +71,8 @@ void unit_shuffler_draw(unit_shuffler *shuffler, rng *stream, int32_t *shuffled)
     }
 }
 
+enum { SWAP_ROUNDS = 10 };
+
 typedef struct placed_row {
     double place;
     int32_t row;
@@ -147,6 +149,47 @@ static void shuffle_halves(stratifier *job, int32_t *rows, size_t count) {
     shuffle_halves(job, rows + count / 2, count - count / 2);
 }
 
+/* Swaps the topics of two rows if that brings both topics' label sums nearer to the real ones.
+ * `surplus` is [topics, labels]: the sums now, less the real ones. */
+static void swap_if_nearer(stratifier *job, double *surplus, size_t a, size_t b) {
+    const size_t labels = (size_t)job->data->labels;
+    const float *truth = job->data->truth;
+    const int32_t topic_a = job->row_topics[a], topic_b = job->row_topics[b];
+    double *of_a = surplus + topic_a * labels, *of_b = surplus + topic_b * labels;
+    double change = 0;
+    for (size_t label = 0; label < labels; label++) {
+        const double step = truth[b * labels + label] - truth[a * labels + label];
+        change += step * (step + of_a[label] - of_b[label]);
+    }
+    if (change >= 0)
+        return;
+    for (size_t label = 0; label < labels; label++) {
+        const double step = truth[b * labels + label] - truth[a * labels + label];
+        of_a[label] += step;
+        of_b[label] -= step;
+    }
+    job->row_topics[a] = topic_b;
+    job->row_topics[b] = topic_a;
+}
+
+/* With many labels even a stratum's rows differ, and the shuffle evens out part of each topic's
+ * mix. What the control then fails to explain would pass for an excess gap. */
+static void restore_label_mix(stratifier *job, const int32_t *real_topics, row_list rows) {
+    const size_t labels = (size_t)job->data->labels;
+    double *surplus = memset(job->sums, 0, job->topics * labels * sizeof *job->sums);
+    for (size_t i = 0; i < rows.count; i++) {
+        const size_t row = (size_t)rows.rows[i];
+        for (size_t label = 0; label < labels; label++) {
+            surplus[job->row_topics[row] * labels + label] +=
+                job->data->truth[row * labels + label];
+            surplus[real_topics[row] * labels + label] -= job->data->truth[row * labels + label];
+        }
+    }
+    for (size_t i = 0; i < SWAP_ROUNDS * rows.count; i++)
+        swap_if_nearer(job, surplus, (size_t)rows.rows[i % rows.count],
+                       (size_t)rows.rows[rng_below(&job->random, rows.count)]);
+}
+
 emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *shuffled,
                                  emo_error *error) {
     const sample *data = table->data;
@@ -166,10 +209,12 @@ emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *
     TRY(partition_new(scratch, data->rows, (size_t)data->labels, &strata, error));
 
     stratifier job = {data, table->topics, random, shuffled, scratch, placed, sums};
-    if (single)
+    if (single) {
         for (size_t label = 0; label < strata->classes; label++)
             shuffle_stratum(&job, partition_class(strata, label));
-    else
+    } else {
         shuffle_halves(&job, strata->rows, partition_rows(strata).count);
+        restore_label_mix(&job, table->row_topics, partition_rows(strata));
+    }
     return EMO_OK;
 }

@@ -69,6 +69,9 @@ emo_status constant_scores_new(const audit_subject *subject, const audit_plan *p
     const answer_sheet sheet = scoring_sheet(&plain, NULL);
     TRY(constant_answers_new(&sheet, &constant->scores.answers, error));
     TRY(score_answers(subject, plan, &constant->scores, error));
+    /* Mean ratings explain none of the variance, but for rounding. */
+    if (fabs(constant->scores.plain) < 1e-6)
+        constant->scores.plain = 0;
     if (plan->runs)
         TRY(score_constant_by_topic(subject, plan, constant, error));
     *out = TAKE(constant);

@@ -124,7 +124,7 @@ static void the_control_keeps_each_topics_size_and_label_mix(void **state) {
             kept += control->leanings[cell] * real->leanings[cell];
             whole += real->leanings[cell] * real->leanings[cell];
         }
-        assert_near(kept / whole, 1, task == TASK_SINGLE ? 1e-12 : 0.3);
+        assert_near(kept / whole, 1, task == TASK_SINGLE ? 1e-12 : 0.03);
     }
 }
 
