@@ -104,7 +104,7 @@ const option option_table[] = {
     {"classifier", TRAINS, FIELD(classifier), "frozen|finetune", NULL,
      "a small head on frozen embeddings, or the whole encoder fine-tuned (default: finetune for "
      "train, else frozen)"},
-    {"recipe", TRAINS, FIELD(recipe), "thesis", NULL,
+    {"recipe", TRAINS, FIELD(recipe), "thesis|hofmann", NULL,
      "take the settings of a publication"},
     {"epochs", TRAINS, FIELD(epochs), "N", NULL,
      "the most passes over the training rows", RANGE(1, 1000)},

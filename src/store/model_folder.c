@@ -47,9 +47,23 @@ static emo_status read_frozen_encoder(model_folder *stored, emo_error *error) {
     return EMO_OK;
 }
 
+static bool has_own_encoder(const json_t *manifest) {
+    return !json_object_get(manifest, "frozen_encoder") && !json_object_get(manifest, "features");
+}
+
+static emo_status read_size(const json_t *object, const char *name, int *size, emo_error *error) {
+    const json_int_t value = json_integer_value(json_object_get(object, name));
+    if (value < 1 || value > MAX_FEATURES)
+        return FAIL(error, EMO_BAD_INPUT, "%s must be from 1 to %d", name, MAX_FEATURES);
+    *size = (int)value;
+    return EMO_OK;
+}
+
 static emo_status read_our_head(model_folder *stored, emo_error *error) {
     TRY(classifier_info_read(stored->manifest, stored->owned, &stored->classifier,
                              &stored->config.head, error));
+    if (json_object_get(stored->manifest, "features"))
+        return read_size(stored->manifest, "features", &stored->config.features, error);
     if (!stored->naming.family)
         return read_frozen_encoder(stored, error);
     const head_config standard = model_folder_standard_head(stored, 0);
@@ -98,7 +112,7 @@ static emo_status read_folder(model_folder *stored, emo_error *error) {
     TRY(json_file_load_optional(stored->path, MANIFEST_FILE, &stored->manifest, error));
     if (stored->manifest)
         TRY(json_check_format(stored->manifest, MANIFEST_FORMAT, manifest_path, error));
-    if (!json_object_get(stored->manifest, "frozen_encoder"))
+    if (has_own_encoder(stored->manifest))
         TRY(open_encoder(stored, error));
     TRY(open_weights(stored, error));
     if (stored->naming.family)

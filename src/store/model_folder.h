@@ -71,7 +71,8 @@ void weight_reader_free(weight_reader *reader);
 DEFINE_AUTO(weight_reader)
 
 /* Stores a trainable model, without its adversary, in place of any earlier one in `place`, all at
- * once. `base` is the encoder that it was fine-tuned from, or whose embeddings it reads. */
+ * once. `base` is the encoder that it was fine-tuned from, or whose embeddings it reads, or NULL.
+ */
 emo_status model_folder_save(const folder *place, const model_folder *base, const model *network,
                              const classifier_info *classifier, emo_error *error);
 

@@ -87,8 +87,10 @@ static emo_status write_files(const saving *job, emo_error *error) {
     if (job->naming.family) {
         TRY(write_config(job, error));
         TRY(copy_tokenizer(job, error));
-    } else {
+    } else if (job->base) {
         TRY(name_frozen_encoder(job, manifest, error));
+    } else {
+        json_object_set_new(manifest, "features", json_integer(job->network->config.features));
     }
     TRY(classifier_info_write(job->classifier, &job->network->config.head, manifest, error));
     TRY(write_json(job, MANIFEST_FILE, manifest, error));
@@ -106,7 +108,7 @@ emo_status model_folder_save(const folder *place, const model_folder *base, cons
         job.naming.family = base->naming.family;
         job.naming.standard_head = head_same_shape(&network->config.head, &standard);
         job.naming.prefixed = job.naming.standard_head;
-    } else if (file_same(base->path, folder_path(place))) {
+    } else if (base && file_same(base->path, folder_path(place))) {
         return FAIL(error, EMO_BAD_INPUT,
                     "%s holds the encoder that this classifier needs; choose another folder",
                     base->path);

@@ -46,7 +46,7 @@ static emo_status plan_fits(audit_state *state, const progress *listener, emo_er
     const settings *options = subject->options;
     const sample *data = &subject->data;
     /* Fine-tuning on every fold is for those who ask for it. */
-    const bool all_folds = state->model->kind == CLASSIFIER_FROZEN || options->folds > 0;
+    const bool all_folds = state->model->kind != CLASSIFIER_FINETUNE || options->folds > 0;
     TRY(audit_plan_new(subject, all_folds, &state->plan, error));
     TRY_ALLOC(state->fits, state->methods.count * state->plan->fits, error);
     for (size_t i = 0; i < state->methods.count; i++) {

@@ -53,12 +53,8 @@ static json_t *corpus_json(const audit_state *state) {
 
 static json_t *audited_classifier_json(const classifier *audited) {
     json_t *about = classifier_json(audited);
-    const char *encoder = json_string_value(json_object_get(about, "encoder"));
     json_object_set_new(about, "kind", json_string(audited->name));
-    json_object_set_new(about, "description",
-                        audited->kind == CLASSIFIER_FROZEN
-                            ? json_sprintf("a small head on frozen embeddings of %s", encoder)
-                            : json_sprintf("%s, fine-tuned", encoder));
+    json_object_set_new(about, "description", json_string(audited->description));
     return about;
 }
 

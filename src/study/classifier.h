@@ -10,13 +10,15 @@
 typedef enum classifier_kind {
     CLASSIFIER_FROZEN,   /* a small head on sentence embeddings */
     CLASSIFIER_FINETUNE, /* a whole encoder with its head */
+    CLASSIFIER_FEATURES, /* dense layers on vectors that the caller gives */
 } classifier_kind;
 
 /* What the settings choose. Read-only once open, so fits on several threads may share it. */
 typedef struct classifier {
     classifier_kind kind;
-    const char *name;         /* "frozen" or "finetune" */
-    const model_folder *base; /* the encoder */
+    const char *name;         /* as --classifier takes it */
+    char *description;        /* for people, in UTF-8: "roberta-base, fine-tuned" */
+    const model_folder *base; /* the encoder, or NULL */
     device *device;
     precision precision;
     int max_length;
@@ -25,7 +27,9 @@ typedef struct classifier {
     int least_steps;     /* a fit on few rows gets more epochs, to take about this many steps */
     int full_decay_rows; /* past this many rows, weight decay falls in proportion; 0: never */
     bool balance_classes;
-    content_key key; /* of all of the above; a fit also depends on its fit_job */
+    bool hofmann;           /* --recipe hofmann, whichever the kind */
+    bool epochs_given;      /* by --epochs */
+    content_key source_key; /* of the weights that it starts from */
 
     embedder *embedder; /* frozen */
     embedder *own_embedder;
@@ -40,15 +44,20 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
 void classifier_free(classifier *self);
 DEFINE_AUTO(classifier)
 
+/* The next two make a classifier that borrows from `self`, and is not freed. */
+
+/* `self` with exactly so many epochs, unless the user gave --epochs. */
+classifier classifier_with_epochs(const classifier *self, int epochs);
+
+/* The classifier that goes with `self` for vectors of `width` values of about unit size, such as
+ * appraisals or other models' scores. */
+classifier classifier_for_features(const classifier *self, int width);
+
 /* A new object: {name, encoder, device, precision, max_length, batch_size, learning_rate, ...}. */
 json_t *classifier_json(const classifier *self);
 
 /* A float with only the digits that it has (2e-5, not 1.99999995e-5); null unless finite. */
 json_t *json_float(double value);
-
-/* The tokenizer of a stored encoder, checked against it, and the length at which to cut texts. */
-emo_status classifier_text_reader(const model_folder *stored, const settings *options,
-                                  tokenizer **reader, int *max_length, emo_error *error);
 
 /* Texts as a classifier reads them: tokens or features. */
 typedef struct classifier_inputs {
@@ -63,14 +72,14 @@ typedef struct classifier_inputs {
 emo_status classifier_read(const classifier *self, const char *const *texts, size_t count,
                            const float *embeddings, const progress *listener,
                            classifier_inputs **out, emo_error *error);
+/* The inputs of a classifier for features: a copy of [count, its width] values. */
+emo_status classifier_read_features(const classifier *self, const float *values, size_t count,
+                                    classifier_inputs **out, emo_error *error);
 void classifier_inputs_free(classifier_inputs *inputs);
 DEFINE_AUTO(classifier_inputs)
 
 /* Adds the classifier and all its inputs to the key of something that depends on them. */
 void key_add_classifier(key_builder *key, const classifier *self, const classifier_inputs *inputs);
-
-/* Turns embeddings into a frozen classifier's features, in place. */
-void embeddings_to_features(float *vectors, size_t count, int width);
 
 /* How many fits to run side by side, each from an OpenMP thread with a stream of its own. */
 int classifier_parallel_fits(const classifier *self);
@@ -104,6 +113,7 @@ typedef struct fitted {
     bool resumed;
     bool collapsed; /* the kept epoch gave every validation row one answer */
 
+    model_inputs inputs;
     epoch_record *history;
     float *thresholds;
     stream *own_queue;
@@ -125,5 +135,9 @@ emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float 
 /* Fits the temperatures and thresholds of `info`, which describes the job's targets and then
  * borrows from `self`, on the validation rows. `logits` receives those rows' logits. */
 emo_status fitted_calibrate(fitted *self, classifier_info *info, float **logits, emo_error *error);
+
+/* Stores the model in `place`, for saved_classifier_open. `info` describes the job's targets. */
+emo_status fitted_save(const classifier *self, const fitted *fit, classifier_info info,
+                       const folder *place, emo_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "study/classifier.h"
+#include "study/classifier_kind.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,7 +59,6 @@ static emo_status prepare_targets(const classifier *self, const fit_job *job,
                                   prepared_targets *prepared, emo_error *error) {
     train_data *data = &prepared->data;
     *data = job->data;
-    data->inputs = (model_inputs){job->inputs->tokens, job->inputs->features};
     data->topics = job->topics ? data->topics : NULL;
     prepared->outputs = output_count(data);
     TRY_ALLOC(prepared->weights, prepared->outputs, error);
@@ -146,15 +145,13 @@ static emo_status make_model(const classifier *self, int outputs, fitted *fit, e
     model_setup setup = {.config = self->config,
                          .precision = PRECISION_FP32,
                          .seed = fit->job.seed,
-                         .trainable = true,
-                         .texts = fit->job.inputs->tokens};
+                         .trainable = true};
     setup.config.head.outputs = outputs;
     setup.config.head.topics = fit->job.topics;
-    if (self->kind == CLASSIFIER_FINETUNE) {
-        fit->weights = weight_reader_new(self->base, &setup.config.head);
-        setup.source = weight_reader_source(fit->weights);
-        setup.precision = self->precision;
-    }
+    fit->inputs = classifier_model_inputs(fit->job.inputs);
+    const classifier_ops *kind = classifier_ops_of(self->kind);
+    if (kind->start)
+        TRY(kind->start(self, fit, &setup, error));
     return model_new(fit->job.queue, &setup, &fit->network, error);
 }
 
@@ -220,6 +217,7 @@ emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **o
     fit->job = *job;
     TRY(prepare_targets(self, job, prepared, error));
     TRY(make_model(self, prepared->outputs, fit, error));
+    prepared->data.inputs = fit->inputs;
     TRY(run_trainer(self, &prepared->data, fit, error));
     TRY(restore_rating_scale(fit->network, prepared, error));
     *out = TAKE(fit);
@@ -249,8 +247,8 @@ emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float 
         items[i] = job->data.input_of ? job->data.input_of[rows[i]] : rows[i];
     if (!self->runner)
         TRY(predictor_new(self->network, false, &self->runner, error));
-    TRY(predictor_run(self->runner, (model_inputs){job->inputs->tokens, job->inputs->features},
-                      items, count, values, job->listener, "Scoring", error));
+    TRY(predictor_run(self->runner, self->inputs, items, count, values, job->listener, "Scoring",
+                      error));
     *logits = TAKE(values);
     return EMO_OK;
 }
@@ -269,4 +267,12 @@ emo_status fitted_calibrate(fitted *self, classifier_info *info, float **logits,
                              self->thresholds + first, error));
     }
     return EMO_OK;
+}
+
+emo_status fitted_save(const classifier *self, const fitted *fit, classifier_info info,
+                       const folder *place, emo_error *error) {
+    const classifier_ops *kind = classifier_ops_of(self->kind);
+    info.max_length = self->max_length;
+    return kind->save ? kind->save(self, fit, info, place, error)
+                      : model_folder_save(place, self->base, fit->network, &info, error);
 }

@@ -131,8 +131,8 @@ static emo_status summarise(fold_plan *plan, finished_fits *finished, json_t *re
 
 static void print_result(const fold_plan *plan, const json_t *result, GString *summary) {
     const classifier *chosen = plan->material.model;
-    g_string_append_printf(summary, "%d-fold cross-validation on %zu rows (%s, %s):\n\n",
-                           plan->folds, plan->data->rows, chosen->name, chosen->base->name);
+    g_string_append_printf(summary, "%d-fold cross-validation on %zu rows (%s):\n\n", plan->folds,
+                           plan->data->rows, chosen->description);
     scorecard_print(result, summary);
     const bool rated = plan->material.goal.kind == TASK_RATING;
     g_string_append_printf(summary, "\n%s by fold:", rated ? "RMSE" : "Micro-F1");

@@ -49,7 +49,7 @@ emo_status fit_file_save(const char *directory, const fit *planned, const fit_re
     memcpy(file + sizeof MAGIC, digest.hex, DIGEST_BYTES);
 
     /* A head takes less time to train again than a disk to sync. */
-    const bool cheap = planned->material->model->kind == CLASSIFIER_FROZEN;
+    const bool cheap = planned->material->model->kind != CLASSIFIER_FINETUNE;
     g_autofree char *path = path_of(directory, planned);
     return file_write(path, cheap ? FILE_QUICK : FILE_DURABLE, file, file_bytes(planned), error);
 }

@@ -6,7 +6,8 @@ const method METHOD_BASELINE = {"baseline", "no fix",
 static const method *const METHODS[METHOD_COUNT] = {&METHOD_BASELINE, &METHOD_MASK, &METHOD_GRL};
 
 const topic_table *topics_to_hide(const audit_subject *subject) {
-    return subject->options->recipe ? subject->topics.all : subject->topics.headline;
+    return g_strcmp0(subject->options->recipe, "thesis") == 0 ? subject->topics.all
+                                                              : subject->topics.headline;
 }
 
 static emo_status want(const char *name, bool *wanted, emo_error *error) {

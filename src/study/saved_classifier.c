@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "compute/device.h"
+#include "study/classifier_kind.h"
 
 struct saved_classifier {
     model_folder *stored;
-    embedder *embedder; /* for a frozen classifier; else the next two */
-    tokenizer *tokenizer;
-    int max_length;
+    const classifier_ops *kind;
+    text_reader reader;
     device *device;
     stream *queue;
     weight_reader *weights;
@@ -16,32 +16,23 @@ struct saved_classifier {
     predictor *runner;
 };
 
-/* --encoder finds the encoder again after its folder has moved. */
-static emo_status open_embedder(saved_classifier *self, const settings *options,
-                                const progress *listener, emo_error *error) {
-    if (options->max_length)
-        return FAIL(error, EMO_BAD_INPUT, "--max-length is not for a frozen classifier");
-    const char *name = options->encoder ? options->encoder : self->stored->encoder_name;
-    const emo_status status = embedder_open(name, options, listener, &self->embedder, error);
-    if (status != EMO_OK) {
-        error_prefix(error, "the encoder that %s needs (--encoder names another copy)",
-                     self->stored->name);
-        return status;
-    }
-    return model_folder_check_encoder(self->stored, &embedder_about(self->embedder)->model_key,
-                                      error);
+static classifier_kind kind_of(const model_folder *stored) {
+    if (stored->config.encoder.layers)
+        return CLASSIFIER_FINETUNE;
+    return stored->encoder_name ? CLASSIFIER_FROZEN : CLASSIFIER_FEATURES;
 }
 
 static emo_status load_weights(saved_classifier *self, const settings *options, emo_error *error) {
     model_setup setup = {.config = self->stored->config, .precision = PRECISION_FP32};
     TRY(device_open(options->device, &self->device, error));
-    if (self->tokenizer)
+    const bool large = model_reads_tokens(&setup.config);
+    if (large)
         TRY(device_precision(self->device, options->precision, &setup.precision, error));
     TRY(self->device->ops->stream_new(self->device, &self->queue, error));
     self->weights = weight_reader_new(self->stored, NULL);
     setup.source = weight_reader_source(self->weights);
     TRY(model_new(self->queue, &setup, &self->network, error));
-    return predictor_new(self->network, self->tokenizer != NULL, &self->runner, error);
+    return predictor_new(self->network, large, &self->runner, error);
 }
 
 emo_status saved_classifier_open(const settings *options, const progress *listener,
@@ -54,9 +45,11 @@ emo_status saved_classifier_open(const settings *options, const progress *listen
                     "%s is an encoder, not a classifier; make one from it with "
                     "`emotopic train DATA --encoder %s -o MODEL`",
                     options->model, options->model);
-    TRY(self->stored->encoder_name ? open_embedder(self, options, listener, error)
-                                   : classifier_text_reader(self->stored, options, &self->tokenizer,
-                                                            &self->max_length, error));
+    self->kind = classifier_ops_of(kind_of(self->stored));
+    self->reader.stored = self->stored;
+    if (self->kind->reopen)
+        TRY(self->kind->reopen(&self->reader, &(classifier_request){options, NULL, listener},
+                               error));
     TRY(load_weights(self, options, error));
     *out = TAKE(self);
     return EMO_OK;
@@ -70,8 +63,8 @@ void saved_classifier_free(saved_classifier *self) {
     weight_reader_free(self->weights);
     stream_free(self->queue);
     device_free(self->device);
-    tokenizer_free(self->tokenizer);
-    embedder_free(self->embedder);
+    tokenizer_free(self->reader.tokenizer);
+    embedder_free(self->reader.embedder);
     model_folder_free(self->stored);
     free(self);
 }
@@ -80,31 +73,41 @@ const classifier_info *saved_classifier_info(const saved_classifier *self) {
     return &self->stored->classifier;
 }
 
-emo_status saved_classifier_run(saved_classifier *self, embed_request request,
-                                const progress *listener, float **logits, size_t *cut,
-                                emo_error *error) {
-    const model_config *config = &self->stored->config;
-    AUTO(token_list) tokens = NULL;
-    AUTO_FREE float *features = NULL;
-    size_t too_long = 0;
-    if (self->embedder) {
-        TRY(embedder_run(self->embedder, request, listener, &features, &too_long, error));
-        embeddings_to_features(features, request.count, config->features);
-    } else {
-        TRY(tokenizer_encode(self->tokenizer, request.texts, request.count, self->max_length,
-                             &tokens, &too_long, error));
-    }
+int saved_classifier_features(const saved_classifier *self) {
+    return self->kind == &FEATURES_OPS ? self->stored->config.features : 0;
+}
+
+static emo_status score(saved_classifier *self, model_inputs inputs, size_t count,
+                        const progress *listener, const char *stage, float **logits,
+                        emo_error *error) {
+    const size_t size = count * self->stored->config.head.outputs;
     AUTO_FREE float *values = NULL;
-    TRY_ALLOC(values, request.count * config->head.outputs, error);
-    TRY(predictor_run(self->runner, (model_inputs){tokens, features}, NULL, request.count, values,
-                      tokens ? listener : NULL, request.stage, error));
-    for (size_t i = 0; i < request.count * config->head.outputs; i++)
+    TRY_ALLOC(values, size, error);
+    TRY(predictor_run(self->runner, inputs, NULL, count, values, listener, stage, error));
+    for (size_t i = 0; i < size; i++)
         if (!isfinite(values[i]))
             return FAIL(error, EMO_BAD_INPUT,
                         "%s gives scores that are not numbers: its weights are damaged, or its "
                         "training diverged",
                         self->stored->name);
-    *cut += too_long;
     *logits = TAKE(values);
     return EMO_OK;
+}
+
+emo_status saved_classifier_run(saved_classifier *self, embed_request request,
+                                const progress *listener, float **logits, size_t *cut,
+                                emo_error *error) {
+    AUTO(classifier_inputs) inputs = NULL;
+    TRY_ALLOC(inputs, 1, error);
+    inputs->count = request.count;
+    TRY(self->kind->reread(&self->reader, request, listener, inputs, error));
+    TRY(score(self, classifier_model_inputs(inputs), request.count,
+              inputs->tokens ? listener : NULL, request.stage, logits, error));
+    *cut += inputs->cut;
+    return EMO_OK;
+}
+
+emo_status saved_classifier_run_features(saved_classifier *self, const float *features,
+                                         size_t count, float **logits, emo_error *error) {
+    return score(self, (model_inputs){.features = features}, count, NULL, "", logits, error);
 }

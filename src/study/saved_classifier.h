@@ -22,4 +22,11 @@ emo_status saved_classifier_run(saved_classifier *self, embed_request request,
                                 const progress *listener, float **logits, size_t *cut,
                                 emo_error *error);
 
+/* The width of the vectors that it reads; 0 if it reads texts. */
+int saved_classifier_features(const saved_classifier *self);
+
+/* The same for [count, that width] values. */
+emo_status saved_classifier_run_features(saved_classifier *self, const float *features,
+                                         size_t count, float **logits, emo_error *error);
+
 #endif

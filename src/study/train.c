@@ -14,10 +14,9 @@ enum { ROWS_TO_SHOW_COLLAPSE = 256 };
 
 static void announce(const classifier *chosen, const fit_job *job, const progress *listener) {
     const train_data *data = &job->data;
-    progress_note(listener, "%s %s: %zu rows for up to %d epochs, on %s",
-                  chosen->kind == CLASSIFIER_FROZEN ? "Training a head on" : "Fine-tuning",
-                  chosen->base->name, data->train_count,
-                  classifier_epochs(chosen, data->train_count), chosen->device->name);
+    progress_note(listener, "Training %s: %zu rows for up to %d epochs, on %s", chosen->description,
+                  data->train_count, classifier_epochs(chosen, data->train_count),
+                  chosen->device->name);
     if (data->validation_count == 0)
         progress_note(listener, "With no validation rows, the last epoch is kept and no threshold "
                                 "or temperature is fitted");
@@ -135,9 +134,8 @@ static emo_status finish(const folder *place, const classifier *chosen, fitted *
     TRY(validate(fit, &info, scores, error));
     json_auto_t *training = training_json(chosen, fit, scores);
     json_object_set_new(training, "columns", corpus_columns_json(rows->data));
-    info.max_length = chosen->max_length;
     info.training = training;
-    TRY(model_folder_save(place, chosen->base, fit->network, &info, error));
+    TRY(fitted_save(chosen, fit, info, place, error));
 
     json_object_update(result, training);
     json_object_update_new(result, json_pack("{s:o, s:o, s:b}", "targets", targets_json(&info),

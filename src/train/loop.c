@@ -125,9 +125,13 @@ static emo_status validate(run *now, epoch_record *record, emo_error *error) {
     return isfinite(record->validation_loss) ? EMO_OK : diverge(loop, error);
 }
 
+static bool chooses_epoch(const trainer *loop) {
+    return loop->data.validation_count && loop->recipe.choice != KEEP_LAST;
+}
+
 /* Equal scores, as of epochs that all give one answer, are told apart by the loss. */
 static bool is_best(const trainer *loop, const epoch_record *record) {
-    if (loop->at.best_epoch < 0 || loop->data.validation_count == 0)
+    if (loop->at.best_epoch < 0 || !chooses_epoch(loop))
         return true;
     const epoch_record *best = &loop->history[loop->at.best_epoch];
     if (loop->recipe.choice == KEEP_BEST_SCORE &&
@@ -147,7 +151,7 @@ static emo_status close_epoch(run *now, emo_error *error) {
         TRY(validate(now, record, error));
     if (is_best(loop, record)) {
         loop->at.best_epoch = loop->at.epochs;
-        if (loop->data.validation_count && loop->at.epochs + 1 < loop->recipe.epochs)
+        if (chooses_epoch(loop) && loop->at.epochs + 1 < loop->recipe.epochs)
             TRY(snapshot_take(loop, error));
     }
     loop->at.epochs++;

@@ -33,6 +33,7 @@ typedef struct train_data {
 typedef enum epoch_choice {
     KEEP_BEST_SCORE, /* see epoch_record */
     KEEP_LEAST_LOSS,
+    KEEP_LAST,
 } epoch_choice;
 
 typedef struct train_recipe {
