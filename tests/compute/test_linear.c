@@ -152,6 +152,21 @@ static void check_outliers(rig *r) {
     r->ops->params_free(r->stream, l.op.params);
 }
 
+/* An outlier of 64 meets weights of under half a step, which would round to nothing. */
+static void check_outlier_weights(rig *r) {
+    enum { INPUTS = 128, OUTPUTS = 150, CHANNEL = 77 };
+    layer l = layer_of(r, (shape){1, INPUTS, OUTPUTS, ACTIVATION_NONE, false, false});
+    for (int i = 0; i < INPUTS; i++)
+        l.x[i] = i == CHANNEL ? 64 : l.x[i] / 64;
+    for (int o = 0; o < OUTPUTS; o++) {
+        l.weight[o * INPUTS] = 0.5;
+        l.weight[o * INPUTS + CHANNEL] = (o % 7 - 3) * 0x1p-11;
+    }
+    run_forward(r, &l, false);
+    assert_within(r, r->type, l.op.y, l.y, l.out, 2e-2);
+    r->ops->params_free(r->stream, l.op.params);
+}
+
 /* Rows of zeros, with a few values, with more outliers than are set aside, and all alike. */
 static void check_sparse_rows(rig *r) {
     enum { INPUTS = 320 };
@@ -168,8 +183,11 @@ static void check_sparse_rows(rig *r) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(check_fixed, PRECISION_INT8),       RIG_TEST(check_trainable, PRECISION_BF16),
-        RIG_TEST(check_extremes, PRECISION_BF16),    RIG_TEST(check_outliers, PRECISION_INT8),
+        RIG_TEST(check_fixed, PRECISION_INT8),
+        RIG_TEST(check_trainable, PRECISION_BF16),
+        RIG_TEST(check_extremes, PRECISION_BF16),
+        RIG_TEST(check_outliers, PRECISION_INT8),
+        RIG_TEST(check_outlier_weights, PRECISION_INT8),
         RIG_TEST(check_sparse_rows, PRECISION_INT8),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,6 +84,22 @@ typedef struct quantized_row {
     float excess[MAX_OUTLIERS];
 } quantized_row;
 
+/* An output's weights are step (byte + rest / REST_SCALE). Only outliers are multiplied by rests.
+ */
+enum { REST_SCALE = 128 };
+
+typedef struct quantized_columns {
+    float *steps;
+    int32_t *totals; /* of each output's bytes */
+    uint32_t *rests; /* laid out like the bytes; or NULL */
+} quantized_columns;
+
+/* The part for the panel that starts at `column`. */
+static inline quantized_columns columns_from(const quantized_columns *all, int column, int words) {
+    return (quantized_columns){all->steps + column, all->totals + column,
+                               all->rests ? all->rests + (size_t)column * words : NULL};
+}
+
 /* The attention weights of some queries of one text and head. */
 typedef struct attention_rows {
     int queries, keys;
@@ -164,10 +180,9 @@ typedef struct kernels {
 
     /* int8, only where the processor has VNNI. Rows of bytes are filled up to whole words. */
     void (*quantize)(const matrix *x, uint8_t *to, quantized_row *rows);
-    void (*quantize_weights)(const matrix *weights, int8_t *to, float *steps, int32_t *totals);
+    void (*quantize_weights)(const matrix *weights, uint32_t *to, const quantized_columns *);
     /* Turns a product's integer sums into real ones, in place. */
-    void (*dequantize)(const word_product *, const quantized_row *rows, const float *steps,
-                       const int32_t *totals);
+    void (*dequantize)(const word_product *, const quantized_row *, const quantized_columns *);
 } kernels;
 
 extern const kernels kernels_baseline;

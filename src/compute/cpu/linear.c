@@ -50,8 +50,7 @@ static product quantized_product(cpu_stream *cpu, const param *weight, const mat
                      .a = job.bytes,
                      .a_stride = job.words,
                      .a_rows = rows,
-                     .b_steps = weight->steps,
-                     .b_totals = weight->totals};
+                     .b_columns = &weight->quantized};
 }
 
 void cpu_linear(stream *queue, const linear_op *op) {

@@ -30,11 +30,16 @@ static void lay_out_fixed(param *item, layout *block) {
         item->slots.value = layout_take(block, 4 * item->slots.count);
     if (spec->kind != PARAM_MATRIX)
         return;
-    item->slots.value = layout_take(block, 4 * panel_words(spec) * divide_up(spec->rows, PANEL));
-    if (spec->precision == PRECISION_INT8) {
-        item->steps = layout_take(block, sizeof *item->steps * padded(spec->rows));
-        item->totals = layout_take(block, sizeof *item->totals * padded(spec->rows));
-    }
+    const size_t bytes = 4 * panel_words(spec) * divide_up(spec->rows, PANEL);
+    item->slots.value = layout_take(block, bytes);
+    if (spec->precision != PRECISION_INT8)
+        return;
+    item->quantized.steps = layout_take(block, sizeof(float) * padded(spec->rows));
+    item->quantized.totals = layout_take(block, sizeof(int32_t) * padded(spec->rows));
+    /* The great outliers sit in a few channels of the residual stream, which the widening layers
+     * read. There they magnify the weights' rounding into most of int8's error. */
+    if (spec->rows > spec->columns)
+        item->quantized.rests = layout_take(block, bytes);
 }
 
 static size_t lay_out(cpu_params *set, void *memory) {
@@ -121,6 +126,20 @@ typedef struct packing_job {
     matrix host;
 } packing_job;
 
+/* Packs the panel's rests, and returns its bytes as a matrix of words. `work` holds both. */
+static matrix quantize_panel(const packing_job *job, const matrix *weights, int panel,
+                             uint32_t *work) {
+    const int words = row_words(&job->item->spec);
+    quantized_columns columns = columns_from(&job->item->quantized, panel * PANEL, words);
+    uint32_t *packed_rests = columns.rests;
+    columns.rests = packed_rests ? work + (size_t)words * PANEL : NULL;
+    job->loops->quantize_weights(weights, work, &columns);
+    const matrix rests = dense(columns.rests, DTYPE_F32, weights->rows, words);
+    if (packed_rests)
+        job->loops->pack_transposed(&rests, packed_rests, PANEL);
+    return dense(work, DTYPE_F32, weights->rows, words);
+}
+
 static void pack_panel(const void *context, int panel, void *work) {
     const packing_job *job = context;
     const param_spec *spec = &job->item->spec;
@@ -130,9 +149,7 @@ static void pack_panel(const void *context, int panel, void *work) {
         job->loops->convert(&rows, &rounded);
         rows = rounded;
     } else if (spec->precision == PRECISION_INT8) {
-        job->loops->quantize_weights(&rows, work, job->item->steps + panel * PANEL,
-                                     job->item->totals + panel * PANEL);
-        rows = dense(work, DTYPE_F32, rows.rows, row_words(spec));
+        rows = quantize_panel(job, &rows, panel, work);
     }
     job->loops->pack_transposed(
         &rows, (uint32_t *)job->item->slots.value + panel * panel_words(spec), PANEL);
@@ -143,7 +160,8 @@ static void write_fixed(cpu_stream *cpu, param *item, const float *host) {
     if (spec->kind == PARAM_MATRIX) {
         const packing_job job = {cpu->kernels, item,
                                  dense(host, DTYPE_F32, spec->rows, spec->columns)};
-        run_tasks(cpu, divide_up(spec->rows, PANEL), 4 * panel_words(spec), pack_panel, &job);
+        run_tasks(cpu, divide_up(spec->rows, PANEL), 2 * sizeof(uint32_t) * panel_words(spec),
+                  pack_panel, &job);
     } else if (spec->kind == PARAM_TABLE) {
         item->slots.value = (void *)host;
     } else {

@@ -9,10 +9,9 @@
 typedef struct param {
     param_spec spec;
     adamw_span slots;
-    double squared_gradient; /* summed while the gradient was in the cache */
-    float *steps;
-    int32_t *totals; /* of an int8 matrix: the step and the sum of each row */
-    int first_task;  /* its place among AdamW's tasks */
+    double squared_gradient;     /* summed while the gradient was in the cache */
+    quantized_columns quantized; /* of an int8 matrix */
+    int first_task;              /* its place among AdamW's tasks */
 } param;
 
 typedef struct cpu_params {

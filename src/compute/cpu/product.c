@@ -126,9 +126,10 @@ static void run_tile(const void *context, int tile, void *work) {
             job->loops->multiply(&part);
         else if (!onednn_multiply(shape, &part, space.onednn))
             __atomic_store_n(job->failed, true, __ATOMIC_RELAXED);
-        if (p->precision == PRECISION_INT8)
-            job->loops->dequantize(&part, p->a_rows + row, p->b_steps + column,
-                                   p->b_totals + column);
+        if (p->precision == PRECISION_INT8) {
+            const quantized_columns scales = columns_from(p->b_columns, column, p->words);
+            job->loops->dequantize(&part, p->a_rows + row, &scales);
+        }
         const matrix sums = {space.sums, DTYPE_F32, part.rows, columns, PANEL};
         squares += job->loops->finish(&p->out, &sums, row, column);
     }

@@ -18,8 +18,7 @@ typedef struct product {
     operand_form b_form;
     matrix b;
     const quantized_row *a_rows; /* int8: how to read a's rows and b's columns */
-    const float *b_steps;
-    const int32_t *b_totals;
+    const quantized_columns *b_columns;
     product_output out; /* out.y gives the rows and columns */
     float *squares;     /* gets the sum of squares of each of product_tiles(); or NULL */
 } product;

@@ -1,4 +1,7 @@
 /* The register tile of a matrix product, and what is done to its sums. */
+#ifndef EMO_COMPUTE_CPU_LOOPS_MULTIPLY_H
+#define EMO_COMPUTE_CPU_LOOPS_MULTIPLY_H
+
 #include "compute/cpu/loops/vector.h"
 
 /* With STRIP rows, this fills the 32 registers of AVX-512 or the 16 of the others. */
@@ -192,3 +195,5 @@ static float finish(const product_output *output, const matrix *sums, int row, i
     }
     return sum_lanes(squares);
 }
+
+#endif

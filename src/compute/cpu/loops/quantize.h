@@ -3,7 +3,7 @@
  * Transformers carry a few activations that are tens of times the rest (Dettmers et al. 2022,
  * LLM.int8()), and a step that spanned them would flatten the rest. So each row's outliers are cut
  * off, and what was cut is multiplied in fp32. Nothing depends on any other row. */
-#include "compute/cpu/loops/vector.h"
+#include "compute/cpu/loops/multiply.h"
 
 /* A bit for each lane where a > b. */
 INLINE unsigned lanes_above(vec a, vec b) {
@@ -33,12 +33,13 @@ INLINE void store_low_bytes(void *to, int left, uvec v) {
             memcpy((char *)to + 4 * word, &(int){((__v4si)bytes)[word]}, 4);
 }
 
-/* The least peak of four lanes belongs to the bulk of the row unless all four hold outliers. Twice
- * that is about 4 standard deviations, so a row without outliers is seldom cut. */
+/* The least peak of four lanes belongs to the bulk of the row unless all four hold outliers. Three
+ * times that is about 6 standard deviations: a lower limit costs more time than it gains accuracy.
+ */
 INLINE float outlier_limit(vec peaks) {
     peaks = smaller(peaks, __builtin_shufflevector(peaks, peaks, EACH_LANE(ACROSS_1)));
     peaks = smaller(peaks, __builtin_shufflevector(peaks, peaks, EACH_LANE(ACROSS_2)));
-    return 2 * max_lanes(peaks);
+    return 3 * max_lanes(peaks);
 }
 
 /* False if more values lie outside [low, high] than there is room for. */
@@ -108,57 +109,74 @@ static void quantize(const matrix *x, uint8_t *to, quantized_row *rows) {
     }
 }
 
-static void quantize_weights(const matrix *from, int8_t *to, float *steps, int32_t *totals) {
+static void quantize_weights(const matrix *from, uint32_t *to, const quantized_columns *out) {
     const matrix m = *from;
-    for (int r = 0; r < m.rows; r++, to += round_up(m.columns, 4)) {
+    uint32_t *rests = out->rests;
+    for (int r = 0; r < m.rows; r++) {
         const float *weights = row_of(&m, r);
+        const size_t start = (size_t)r * divide_up(m.columns, 4);
         vec peaks = {0}, total = {0};
         for (int c = 0; c < m.columns; c += LANES)
             peaks = larger(absolute(load_floats(weights, c, m.columns - c)), peaks);
-        steps[r] = max_lanes(peaks) / 127 + 1e-30F;
-        const float inverse = 1 / steps[r];
-        for (int c = 0; c < m.columns; c += LANES) {
-            const vec rounded = load_floats(weights, c, m.columns - c) * inverse + INTEGER_ROUNDER;
-            store_low_bytes(to + c, m.columns - c, (uvec)rounded);
-            total += rounded - INTEGER_ROUNDER;
+        out->steps[r] = max_lanes(peaks) / 127 + 1e-30F;
+        const float inverse = 1 / out->steps[r];
+        for (int c = 0, left = m.columns; left > 0; c += LANES, left -= LANES) {
+            const vec exact = load_floats(weights, c, left) * inverse;
+            const vec rounded = exact + INTEGER_ROUNDER, whole = rounded - INTEGER_ROUNDER;
+            store_low_bytes(to + start + c / 4, left, (uvec)rounded);
+            if (rests)
+                store_low_bytes(rests + start + c / 4, left,
+                                (uvec)((exact - whole) * (float)REST_SCALE + INTEGER_ROUNDER));
+            total += whole;
         }
-        totals[r] = (int32_t)sum_lanes(total);
+        out->totals[r] = (int32_t)sum_lanes(total);
     }
+}
+
+/* The weights of one input, in rests: a product with a word of one byte picks them out. */
+INLINE vec weights_of(const word_product *p, const uint32_t *rests, unsigned input, int column) {
+    const size_t at = input / 4 * p->b_stride + column;
+    const uint32_t one = 1U << input % 4 * 8;
+    vec sum = dot(PRECISION_INT8, splat(0), (vec)((uvec){0} + one * REST_SCALE),
+                  load_whole((const uint32_t *)p->b + at));
+    if (rests)
+        sum = dot(PRECISION_INT8, sum, (vec)((uvec){0} + one), load_whole(rests + at));
+    return __builtin_convertvector((ivec)sum, vec);
 }
 
 INLINE void dequantize_vectors(int vectors, const word_product *product, const quantized_row *rows,
-                               const float *steps, const int32_t *totals, int column) {
+                               const quantized_columns *columns, int column) {
     const word_product p = *product;
+    const uint32_t *rests = columns->rests;
+    vec steps[PANEL / LANES], real[PANEL / LANES];
+    uvec totals[PANEL / LANES];
+    UNROLL for (int v = 0; v < vectors; v++) {
+        steps[v] = load_whole(columns->steps + column + v * LANES);
+        totals[v] = (uvec)load_whole(columns->totals + column + v * LANES);
+    }
     for (int r = 0; r < p.rows; r++) {
         const quantized_row *row = &rows[r];
         float *sums = p.c + r * p.c_stride + column;
-        vec real[PANEL / LANES];
         UNROLL for (int v = 0; v < vectors; v++) {
-            const uvec offset = (uvec)load_whole(totals + column + v * LANES) * (uint32_t)row->zero;
-            real[v] =
-                __builtin_convertvector((ivec)((uvec)load_whole(sums + v * LANES) - offset), vec) *
-                row->step;
+            const uvec centred =
+                (uvec)load_whole(sums + v * LANES) - totals[v] * (uint32_t)row->zero;
+            real[v] = __builtin_convertvector((ivec)centred, vec) * row->step;
         }
         for (int i = 0; i < row->outliers; i++) {
-            const unsigned at = row->columns[i];
-            const uint32_t *words = (const uint32_t *)p.b + at / 4 * p.b_stride + column;
             UNROLL for (int v = 0; v < vectors; v++) {
-                const ivec weight =
-                    (ivec)((uvec)load_whole(words + v * LANES) << (24 - at % 4 * 8)) >> 24;
-                real[v] += __builtin_convertvector(weight, vec) * row->excess[i];
+                real[v] += weights_of(&p, rests, row->columns[i], column + v * LANES) *
+                           (row->excess[i] * (1.0F / REST_SCALE));
             }
         }
-        UNROLL for (int v = 0; v < vectors; v++) {
-            store_whole(sums + v * LANES, real[v] * load_whole(steps + column + v * LANES));
-        }
+        UNROLL for (int v = 0; v < vectors; v++) store_whole(sums + v * LANES, real[v] * steps[v]);
     }
 }
 
-static void dequantize(const word_product *p, const quantized_row *rows, const float *steps,
-                       const int32_t *totals) {
+static void dequantize(const word_product *p, const quantized_row *rows,
+                       const quantized_columns *columns) {
     if (p->columns == PANEL)
-        dequantize_vectors(PANEL / LANES, p, rows, steps, totals, 0);
+        dequantize_vectors(PANEL / LANES, p, rows, columns, 0);
     else
         for (int column = 0; column < p->columns; column += LANES)
-            dequantize_vectors(1, p, rows, steps, totals, column);
+            dequantize_vectors(1, p, rows, columns, column);
 }
