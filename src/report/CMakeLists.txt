@@ -13,6 +13,6 @@ function(emo_embed name)
 endfunction()
 
 emo_embed(report_template page.html)
-emo_embed(report_style page.css figures.css print.css)
+emo_embed(report_style page.css tables.css figures.css narrow.css print.css)
 emo_embed(report_script elements.js audit.js texts.js grid.js map.js topics.js gap.js reliance.js
           methods.js reading.js main.js)

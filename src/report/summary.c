@@ -39,6 +39,7 @@ static void append_finding(GString *out, int number, const finding_words *findin
         g_string_append_printf(title, ", %s points", finding->value);
     if (*finding->interval)
         g_string_append_printf(title, " (%s)", finding->interval);
+    g_string_append_c(out, '\n');
     append_wrapped(out, lead, title->str);
 
     /* A settled finding's advice is on the page; an open one needs its next step here. */
@@ -55,11 +56,11 @@ char *report_summary(const json_t *result) {
     append_wrapped(out, "", words.headline);
     append_wrapped(out, "", words.data);
     append_wrapped(out, "", words.classifier);
-    g_string_append_c(out, '\n');
     for (int i = 0; i < FINDINGS; i++)
         append_finding(out, i + 1, &words.findings[i]);
     g_string_append_c(out, '\n');
-    append_wrapped(out, "", words.fix);
+    g_autofree char *fix = g_strconcat("Does a fix help? ", words.fix, NULL);
+    append_wrapped(out, "", fix);
     const json_t *caveats = json_object_get(result, "caveats");
     for (size_t i = 0; i < json_array_size(caveats); i++)
         append_wrapped(out, "Note: ", json_string_value(json_array_get(caveats, i)));

@@ -131,8 +131,9 @@ static const char *headline(const json_t *association, const json_t *gap, const 
                              "shows no shortcut."
                            : "The classifier does worse on topics that it has not seen.";
     if (member_is(gap, "verdict", "invalid") || member_is(reliance, "verdict", "invalid"))
-        return linked ? "Topics and labels are linked, but the classifier is too weak to judge."
-                      : "The classifier is too weak to judge.";
+        return linked ? "Topics and labels are linked, but the classifier learnt too little to be "
+                        "judged."
+                      : "No verdict: the classifier learnt too little from this data.";
     if (linked)
         return no_shortcut ? "Topics and labels are linked, but the classifier shows no shortcut."
                            : "Topics and labels are linked; whether the classifier exploits that "

@@ -106,6 +106,13 @@ def assert_whole(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def assert_fits_on_paper(page):
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4 less its margins
+    assert page.locator("#texts").is_hidden()
+    assert_whole(page)
+
+
 def test_the_verdict_comes_first_even_without_scripts(demo, visit):
     result, path = demo
     page = visit(path, java_script_enabled=False)
@@ -180,10 +187,7 @@ def test_a_narrow_window_and_paper(demo, visit):
     page = visit(demo[1], width=360)
     cell(page, "association", 0, 0).click()
     assert_whole(page)
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 690, "height": 1000})
-    assert page.locator("#texts").is_hidden()
-    assert_whole(page)
+    assert_fits_on_paper(page)
 
 
 def test_users_text_stays_text(audit, visit, tmp_path):
@@ -252,3 +256,4 @@ def test_fifty_thousand_rows_28_labels_and_40_topics(build, visit, tmp_path):
     for number, cells in listed(page).items():
         assert cells[-1] == f"✗\xa0label {(number + 2) % 28} missed label {(number - 1) % 28}"
     assert_whole(page)
+    assert_fits_on_paper(page)

@@ -48,8 +48,8 @@ static void the_headline_follows_the_findings(void **state) {
         {"found", "found", "inconclusive", "worse on topics that it has not seen"},
         {"found", "negligible", "negligible", "linked, but the classifier shows no shortcut"},
         {"found", "negligible", "inconclusive", "not settled"},
-        {"found", "invalid", "invalid", "linked, but the classifier is too weak"},
-        {"negligible", "invalid", "invalid", "too weak"},
+        {"found", "invalid", "invalid", "linked, but the classifier learnt too little"},
+        {"negligible", "invalid", "invalid", "No verdict: the classifier"},
         {"negligible", "negligible", "negligible:no_association", "No topic bias"},
         {"negligible", "inconclusive", "negligible:no_association", "new topics is not settled"},
         {"inconclusive:topics_are_labels", "negligible", "inconclusive", "told from the labels"},
@@ -102,7 +102,7 @@ static void users_text_cannot_steer_a_terminal(void **state) {
     json_object_set_new(audit.result, "recommendation",
                         json_string("a\x1b[2J\r\n\xc2\x9b%s%n\xe2\x81\xa9שלום"));
     g_autofree char *summary = report_summary(audit.result);
-    assert_non_null(strstr(summary, "\na [2J %s%n שלום\n"));
+    assert_non_null(strstr(summary, "help? a [2J %s%n שלום\n"));
 }
 
 static void counts_are_grouped_in_thousands(void **state) {

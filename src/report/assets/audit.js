@@ -9,12 +9,22 @@ const heldOut = result.plan.held_out;
 const isRating = result.task === "rating";
 const OUTLIER = -1;
 
-const rows = data.rows.map(([number, topic, against, x, y, text, truth, answers]) => (
-  { number, topic, against, x, y, text, truth, answers }));
+const rows = data.rows.map(([number, topic, against, x, y, text, truth, answers]) => ({
+  number,
+  topic,
+  against,
+  x,
+  y,
+  text,
+  truth,
+  answers,
+}));
 const isSample = rows.length < result.rows;
 
 // Places in a row's answers. That of the model which lacked heldOut[i] is WITHOUT + i.
-const SEEN = 0, UNSEEN = 1, WITHOUT = 2;
+const SEEN = 0,
+  UNSEEN = 1,
+  WITHOUT = 2;
 
 /** Label indices or ratings, like `row.truth`; undefined if the page does not hold the answer. */
 function answerOf(row, method, model) {
@@ -31,8 +41,23 @@ const rowsOfTopic = (id) => rows.filter((row) => row.topic === id);
 
 // From Paul Tol's and Okabe and Ito's sets for colour-blind readers. No one can tell this many
 // apart, and further topics repeat them, so a topic's number always goes with its colour.
-const TOPIC_COLOURS = ["#332288", "#cc6677", "#117733", "#e69f00", "#0072b2", "#882255", "#44aa99",
-  "#999933", "#aa4499", "#56b4e9", "#d55e00", "#222222", "#ddcc77", "#ffaabb", "#663333"];
+const TOPIC_COLOURS = [
+  "#332288",
+  "#cc6677",
+  "#117733",
+  "#e69f00",
+  "#0072b2",
+  "#882255",
+  "#44aa99",
+  "#999933",
+  "#aa4499",
+  "#56b4e9",
+  "#d55e00",
+  "#222222",
+  "#ddcc77",
+  "#ffaabb",
+  "#663333",
+];
 const OUTLIER_COLOUR = "#c3c8cf";
 const topicColour = (id) => TOPIC_COLOURS[id % TOPIC_COLOURS.length] ?? OUTLIER_COLOUR;
 const topicName = (id) => topics[id]?.name ?? "no topic";
@@ -40,15 +65,21 @@ const labelName = (label) => el("bdi", labels[label].name);
 const labelCaption = (label) => (isRating ? "high " : "") + labels[label].name;
 
 function topicTag(id) {
-  return el("span.topic", { title: topicName(id), style: `--colour:${topicColour(id)}` },
-    el("span.id", id === OUTLIER ? "–" : id), el("bdi", topicName(id)),
-    topics[id]?.emotion_words && el("abbr", { title: "Its words name feelings" }, "†"));
+  return el(
+    "span.topic",
+    { title: topicName(id), style: `--colour:${topicColour(id)}` },
+    el("span.id", id === OUTLIER ? "–" : id),
+    el("bdi", topicName(id)),
+    topics[id]?.emotion_words && el("abbr", { title: "Its words name feelings" }, "†"),
+  );
 }
 
 const feelingsNote = () =>
   topics.some((topic) => topic.emotion_words) &&
-  note("† This topic's words name feelings, so it may be a label in disguise. It is shown, but " +
-    "left out of the three findings.");
+  note(
+    "† This topic's words name feelings, so it may be a label in disguise. It is shown, but " +
+      "left out of the three findings.",
+  );
 
 const METHOD_TITLES = { baseline: "No fix", mask: "Mask topic words", grl: "Gradient reversal" };
 const methodTitle = (name) => METHOD_TITLES[name] ?? name;

@@ -44,7 +44,8 @@ function fixed(value, digits = 1) {
 
 const signed = (value, digits = 1) =>
   (Math.round(value * 10 ** digits) > 0 ? "+" : "") + fixed(value, digits);
-const percent = (share) => (share == null ? "–" : `${fixed(100 * share, share && share < 0.02 ? 1 : 0)}%`);
+const percent = (share) =>
+  share == null ? "–" : `${fixed(100 * share, share && share < 0.02 ? 1 : 0)}%`;
 const bounds = ({ low, high }) => (low == null ? "" : `${fixed(low)} to ${fixed(high)}`);
 
 /** A button that looks like a link. `action` gets the button. */
@@ -63,7 +64,10 @@ function table(name, headings, rows) {
     if (column === 0) return el("th", { scope: "row" }, content);
     return content instanceof HTMLTableCellElement ? content : el("td", content);
   };
-  const head = el("tr", headings.map((heading) => el("th", { scope: "col" }, heading)));
+  const head = el(
+    "tr",
+    headings.map((heading) => el("th", { scope: "col" }, heading)),
+  );
   const body = rows.map((cells) => el("tr", cells.map(cell)));
   return scroller(name, el("table.plain", el("thead", head), el("tbody", body)));
 }
@@ -73,10 +77,17 @@ function choice(name, options, choose) {
   choose(options[0][0]);
   if (options.length < 2) return null;
   const radio = ([value, caption], i) =>
-    el("label", el("input", { type: "radio", name, checked: !i, onchange: () => choose(value) }),
-      el("span", caption));
-  return el("div.choice", { role: "radiogroup", "aria-label": name }, el("span", name),
-    options.map(radio));
+    el(
+      "label",
+      el("input", { type: "radio", name, checked: !i, onchange: () => choose(value) }),
+      el("span", caption),
+    );
+  return el(
+    "div.choice",
+    { role: "radiogroup", "aria-label": name },
+    el("span", name),
+    options.map(radio),
+  );
 }
 
 /** Maps a value to a CSS percentage along an axis that spans `values` with a little room. */
@@ -90,7 +101,9 @@ function axisOver(values) {
 function mark(kind, axis, from, to = from) {
   if (from == null || to == null) return null;
   const [left, right] = [axis(Math.min(from, to)), axis(Math.max(from, to))];
-  return el(`i.${kind}`, { style: `left:${left}%;` + (from === to ? "" : `width:${right - left}%`) });
+  return el(`i.${kind}`, {
+    style: `left:${left}%;` + (from === to ? "" : `width:${right - left}%`),
+  });
 }
 
 /** Returns a function that plots any of `estimates` on the axis that they share. */
@@ -98,6 +111,12 @@ function intervalPlots(estimates, margin) {
   const axis = axisOver([-margin, margin, ...estimates.flatMap((e) => [e.low, e.value, e.high])]);
   return ({ value, low, high }) =>
     value != null &&
-    el("div.axis", { "aria-hidden": true }, mark("margin", axis, -margin, margin),
-      mark("zero", axis, 0), mark("range", axis, low, high), mark("dot", axis, value));
+    el(
+      "div.axis",
+      { "aria-hidden": true },
+      mark("margin", axis, -margin, margin),
+      mark("zero", axis, 0),
+      mark("range", axis, low, high),
+      mark("dot", axis, value),
+    );
 }

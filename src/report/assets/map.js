@@ -3,15 +3,28 @@
 const REACH = 14; // pixels from the pointer within which a dot counts as pointed at
 const LIT_COLOUR = "#b84a00";
 
-/** Each row's place, from 0 to 1 on both axes. */
+/**
+ * Maps each of `values` to a place from 0 to 1. Wide empty stretches are narrowed: UMAP's long
+ * distances mean little, and one far island would squeeze all other texts into a corner.
+ */
+function mapAxis(values) {
+  const sorted = Float64Array.from(values).sort();
+  const tail = Math.floor(sorted.length / 20);
+  const widestGap = (sorted.at(-1 - tail) - sorted[tail]) * Math.max(0.025, 8 / sorted.length) || 1;
+  const places = new Map();
+  let place = 0;
+  sorted.forEach((value, i) => {
+    if (i) place += Math.min(value - sorted[i - 1], widestGap);
+    places.set(value, place);
+  });
+  const axis = axisOver([0, place]);
+  return (value) => axis(places.get(value)) / 100;
+}
+
 function mapDots() {
   const placed = rows.filter((row) => row.x != null && row.y != null);
-  const scale = (axis) => {
-    const sorted = Float64Array.from(placed, (row) => row[axis]).sort();
-    return axisOver([sorted[0], sorted.at(-1)]);
-  };
-  const [across, down] = [scale("x"), scale("y")];
-  return placed.map((row) => ({ row, x: across(row.x) / 100, y: down(row.y) / 100 }));
+  const [across, down] = ["x", "y"].map((axis) => mapAxis(placed.map((row) => row[axis])));
+  return placed.map((row) => ({ row, x: across(row.x), y: down(row.y) }));
 }
 
 /** Dots for which `colourOf` gives null are grey, and lie under the others. */
@@ -23,7 +36,7 @@ function paintDots(canvas, dots, colourOf) {
   const pen = canvas.getContext("2d");
   pen.scale(sharpness, sharpness);
   pen.globalAlpha = 0.8;
-  const radius = Math.max(0.8, Math.min(4, 0.16 * Math.sqrt((width * height) / dots.length)));
+  const radius = Math.max(0.9, Math.min(4, 0.2 * Math.sqrt((width * height) / dots.length)));
   for (const coloured of [false, true]) {
     for (const { row, x, y } of dots) {
       const colour = colourOf(row);
@@ -46,7 +59,7 @@ function dotsNear(canvas, dots, event) {
 
 const at = (x, y) => `left:${100 * x}%;top:${100 * y}%`;
 
-/** A topic's name, on the dot nearest its median, so that a scattered topic is not named in a void. */
+/** A topic's name. It stands on the dot nearest its median, which may itself be an empty place. */
 function topicPin(topic, dots) {
   const own = dots.filter((dot) => dot.row.topic === topic.id);
   if (!own.length) return null;
@@ -67,8 +80,17 @@ function arrangePins(map, pins) {
     const { left, right } = pin.getBoundingClientRect();
     pin.style.marginLeft = `${Math.max(0, frame.left - left) + Math.min(0, frame.right - right)}px`;
     const box = pin.getBoundingClientRect();
-    return box.top >= frame.top && box.bottom <= frame.bottom && taken.every((other) =>
-      other.right < box.left || box.right < other.left || other.bottom < box.top || box.bottom < other.top);
+    return (
+      box.top >= frame.top &&
+      box.bottom <= frame.bottom &&
+      taken.every(
+        (other) =>
+          other.right < box.left ||
+          box.right < other.left ||
+          other.bottom < box.top ||
+          box.bottom < other.top,
+      )
+    );
   };
   const crowded = frame.width * frame.height < 14000 * pins.length;
   for (const pin of pins) {
@@ -90,12 +112,17 @@ function mapFigure() {
   const map = el("div.map", canvas, ring, pins);
   const preview = el("p.preview", { "aria-hidden": true });
 
-  const lit = el("select", { onchange: () => paint() }, el("option", { value: "" }, "topic"),
-    labels.map((_, label) => el("option", { value: label }, `label: ${labelCaption(label)}`)));
-  const paint = () => paintDots(canvas, dots, (row) => {
-    if (lit.value) return hasLabel(row, Number(lit.value)) ? LIT_COLOUR : null;
-    return row.topic === OUTLIER ? null : topicColour(row.topic);
-  });
+  const lit = el(
+    "select",
+    { onchange: () => paint() },
+    el("option", { value: "" }, "topic"),
+    labels.map((_, label) => el("option", { value: label }, `label: ${labelCaption(label)}`)),
+  );
+  const paint = () =>
+    paintDots(canvas, dots, (row) => {
+      if (lit.value) return hasLabel(row, Number(lit.value)) ? LIT_COLOUR : null;
+      return row.topic === OUTLIER ? null : topicColour(row.topic);
+    });
 
   canvas.addEventListener("pointermove", (event) => {
     const [dot] = dotsNear(canvas, dots, event);

@@ -9,7 +9,8 @@ const BASELINE_ANSWER = [{ title: "Classifier's answer", method: "baseline", mod
 let shown = null;
 
 const labelList = (list) => (list.length ? joined(list.map(labelName), ", ") : el("em", "none"));
-const judgement = (kind) => el("span", { role: "img", "aria-label": kind }, kind === "right" ? "✓" : "✗");
+const judgement = (kind) =>
+  el("span", { role: "img", "aria-label": kind }, kind === "right" ? "✓" : "✗");
 
 /** For a set of labels, each answered one is marked, and the missed ones are named. */
 function judgedLabels(truth, answer) {
@@ -18,12 +19,21 @@ function judgedLabels(truth, answer) {
     return el(`span.${kind}`, judgement(kind), "\xa0", labelName(label));
   });
   const missed = result.task === "multi" ? truth.filter((label) => !answer.includes(label)) : [];
-  return [marked.length ? joined(marked, ", ") : labelList([]),
-    missed.length > 0 && el("small.missed", " missed ", labelList(missed))];
+  return [
+    marked.length ? joined(marked, ", ") : labelList([]),
+    missed.length > 0 && el("small.missed", " missed ", labelList(missed)),
+  ];
 }
 
-const ratingList = (values, picks) => picks.map((label) =>
-  el("span.rating", labelName(label), " ", el("b", fixed(values[label], labelRange(label) < 2 ? 2 : 1))));
+const ratingList = (values, picks) =>
+  picks.map((label) =>
+    el(
+      "span.rating",
+      labelName(label),
+      " ",
+      el("b", fixed(values[label], labelRange(label) < 2 ? 2 : 1)),
+    ),
+  );
 
 /** Twenty ratings would bury the text, so it gets the one asked about, or its largest errors. */
 function ratingsToShow(row, answer, label) {
@@ -34,36 +44,63 @@ function ratingsToShow(row, answer, label) {
   return all.sort((a, b) => error(b) - error(a)).slice(0, RATINGS_SHOWN);
 }
 
-function textRow(row, { columns, label }) {
+function textRow(row, { columns, label, oneTopic }) {
   const answers = columns.map(({ method, model }) => answerOf(row, method, model));
   const picks = isRating && ratingsToShow(row, answers.at(-1), label);
-  const judged = (answer) => (isRating ? ratingList(answer, picks) : judgedLabels(row.truth, answer));
-  return el("tr", { "data-row": row.number },
+  const judged = (answer) =>
+    isRating ? ratingList(answer, picks) : judgedLabels(row.truth, answer);
+  return el(
+    "tr",
+    { "data-row": row.number },
     el("th", { scope: "row" }, row.number),
     el("td.text", { dir: "auto" }, row.text),
-    el("td", { "data-title": "Topic" }, topicTag(row.topic)),
-    el("td", { "data-title": "True" }, isRating ? ratingList(row.truth, picks) : labelList(row.truth)),
+    !oneTopic && el("td", { "data-title": "Topic" }, topicTag(row.topic)),
+    el(
+      "td",
+      { "data-title": "True" },
+      isRating ? ratingList(row.truth, picks) : labelList(row.truth),
+    ),
     answers.map((answer, i) =>
-      el("td", { "data-title": columns[i].title }, answer ? judged(answer) : el("em", "not tested"))));
+      el(
+        "td",
+        { "data-title": columns[i].title },
+        answer ? judged(answer) : el("em", "not tested"),
+      ),
+    ),
+  );
 }
 
 function textTable(list, view = { columns: BASELINE_ANSWER }) {
   const abridged = labels.length > RATINGS_SHOWN && view.label == null;
   const ratings = abridged ? "True ratings, where most wrong" : "True ratings";
-  const titles = ["Row", "Text", "Topic", isRating ? ratings : "True label",
-    ...view.columns.map((column) => column.title)];
-  return el(`table.texts.${result.task}-task`,
-    el("thead", el("tr", titles.map((title) => el("th", { scope: "col" }, title)))),
-    el("tbody", list.map((row) => textRow(row, view))));
+  const heading = (kind, title) => el(`th.${kind}-column`, { scope: "col" }, title);
+  const head = el(
+    "tr",
+    heading("row", "Row"),
+    heading("text", "Text"),
+    !view.oneTopic && heading("topic", "Topic"),
+    heading("label", isRating ? ratings : "True label"),
+    view.columns.map(({ title }) => heading("label", title)),
+  );
+  return el(
+    `table.texts.${result.task}-task`,
+    el("thead", head),
+    el(
+      "tbody",
+      list.map((row) => textRow(row, view)),
+    ),
+  );
 }
 
 function listTexts() {
   const { list, total, columns } = shown;
   const query = search.value.toLowerCase();
   const { method, model } = columns.at(-1);
-  const matches = list.filter((row) =>
-    row.text.toLowerCase().includes(query) &&
-    (!wrongOnly.checked || isWrong(row, answerOf(row, method, model) ?? row.truth)));
+  const matches = list.filter(
+    (row) =>
+      row.text.toLowerCase().includes(query) &&
+      (!wrongOnly.checked || isWrong(row, answerOf(row, method, model) ?? row.truth)),
+  );
 
   const filtered = matches.length < list.length ? `${count(matches.length)} of ` : "";
   const sampled = list.length < total ? `, a sample of ${count(total)}` : "";
@@ -74,7 +111,10 @@ function listTexts() {
   const more = link(() => extend(), "Show more");
   const extend = () => {
     const next = matches.slice(body.rows.length, body.rows.length + TEXTS_AT_A_TIME);
-    add(body, next.map((row) => textRow(row, shown)));
+    add(
+      body,
+      next.map((row) => textRow(row, shown)),
+    );
     if (body.rows.length < matches.length) return;
     if (document.activeElement === more) byId("texts-list").focus();
     more.remove();
@@ -85,11 +125,15 @@ function listTexts() {
 
 /**
  * `total` counts the rows that `list` stands for, and `label` is the one that they were chosen by.
- * The filter for wrong answers reads the last of `columns`.
+ * With `oneTopic`, the title names the topic and the rows need not. The filter for wrong answers
+ * reads the last of `columns`.
  */
-function showTexts(opener, { title, about, list, total, label, columns = BASELINE_ANSWER }) {
+function showTexts(
+  opener,
+  { title, about, list, total, label, oneTopic, columns = BASELINE_ANSWER },
+) {
   shown?.opener.classList.remove("open");
-  shown = { opener, list, total, label, columns };
+  shown = { opener, list, total, label, columns, oneTopic };
   opener.classList.add("open");
   fill(byId("texts-title"), title);
   fill(byId("texts-note"), about);
@@ -111,10 +155,15 @@ function hideTexts() {
 function showTopic(opener, id) {
   showTexts(opener, {
     title: topicTag(id),
-    about: id === OUTLIER
-      ? "These texts are always trained on, and never held out."
-      : joined(topics[id].words.map((word) => el("bdi", word)), ", "),
+    about:
+      id === OUTLIER
+        ? "These texts are always trained on, and never held out."
+        : joined(
+            topics[id].words.map((word) => el("bdi", word)),
+            ", ",
+          ),
     list: rowsOfTopic(id),
+    oneTopic: true,
     total: topics[id]?.size ?? result.outliers,
   });
 }
