@@ -6,8 +6,9 @@
 
 enum { NAME_WORDS = 3, STEM_LETTERS = 4 };
 
-/* Of the top words, each weighted by 1 over its rank. The first word alone makes 0.34. */
-static const double FEELING_SHARE = 0.4;
+/* Of the top words, each weighted by 1 over its rank. The first word alone makes 0.34, which is
+ * enough: texts that share one word for a feeling are a cluster, whatever their other words. */
+static const double FEELING_SHARE = 0.33;
 
 /* Closeness alone would drop a rare word that marks a topic plainly but that the encoder does not
  * know; c-TF-IDF alone keeps common words that say nothing about the subject. */
