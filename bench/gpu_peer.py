@@ -40,24 +40,30 @@ class Layer(nn.Module):
         return self.second_norm(x + self.drop(self.contract(F.gelu(self.expand(x)))))
 
 
-class Roberta(nn.Module):
-    """Leaner than the one in transformers: one product gives queries, keys and values."""
-
+class Embeddings(nn.Module):
     def __init__(self):
         super().__init__()
         self.words, self.positions = nn.Embedding(50265, WIDTH), nn.Embedding(514, WIDTH)
         self.segment = nn.Parameter(torch.zeros(WIDTH))
         self.norm = nn.Sequential(nn.LayerNorm(WIDTH), nn.Dropout(DROPOUT))
+
+    def forward(self, ids, positions):
+        return self.norm(self.words(ids) + self.positions(positions) + self.segment)
+
+
+class Roberta(nn.Module):
+    """Leaner than the one in transformers: one product gives queries, keys and values."""
+
+    def __init__(self):
+        super().__init__()
+        self.embed = Embeddings()
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         hidden = nn.Linear(WIDTH, WIDTH), nn.Tanh(), nn.Dropout(DROPOUT)
         self.head = nn.Sequential(nn.Dropout(DROPOUT), *hidden, nn.Linear(WIDTH, LABELS))
 
-    def embed(self, ids, positions):
-        return self.norm(self.words(ids) + self.positions(positions) + self.segment)
-
     def compile_parts(self, **options):
         """The layers share one compiled form, which takes a twelfth of the time to make."""
-        self.embed = torch.compile(self.embed, **options)
+        self.embed.compile(**options)
         for layer in self.layers:
             layer.compile(**options)
 

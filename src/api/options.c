@@ -73,7 +73,7 @@ const option option_table[] = {
     {"precision", COMPUTES, FIELD(precision), "fp32|bf16|int8", NULL,
      "the arithmetic (default: bf16 where the device has it, else fp32)"},
     {"device", COMPUTES, FIELD(device), "NAME", NULL,
-     "cpu, cuda or cuda:N"},
+     "cpu, cuda or cuda:N (default: a card if there is a usable one, else cpu)"},
     {"no-cache", PICKS_ENCODER | EVALUATE, FIELD(no_cache), NULL, NULL,
      "neither read nor write the cache of embeddings"},
 
