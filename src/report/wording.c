@@ -11,6 +11,10 @@ typedef struct finding_phrases {
     const char *negligible, *negligible_action;
 } finding_phrases;
 
+static const char COVER_NEW_TOPICS[] =
+    "Expect lower scores on new subjects than a random test split shows. Test on held-out topics, "
+    "and train on the subjects that you will meet.";
+
 static const finding_phrases ASSOCIATION = {
     .key = "association",
     .name = "Association",
@@ -28,8 +32,7 @@ static const finding_phrases EXCESS_GAP = {
     .question = "Does the classifier do worse on a topic that it never saw?",
     .found = "Yes. On a topic left out of training it loses %s points more than the change in "
              "label mix explains.",
-    .found_action = "Expect lower scores on new subjects than a random test split shows. Test on "
-                    "held-out topics, and train on the subjects that you will meet.",
+    .found_action = COVER_NEW_TOPICS,
     .negligible = "No. On a topic left out of training it loses about what the change in label mix "
                   "explains.",
     .negligible_action =
@@ -55,6 +58,7 @@ static const struct {
 } REMEDIES[] = {
     {"wide_interval", "Do not read this as a no."},
     {"reversed", "Rerun with another --seed to see whether this holds."},
+    {"missing_coverage", COVER_NEW_TOPICS},
     {"no_association", "If you suspect other topics than these, pass them with --topic."},
 
     {"no_better_than_constant", "Check the label column, add rows, or try another --encoder."},
@@ -126,7 +130,7 @@ static const char *headline(const json_t *association, const json_t *gap, const 
 
     if (member_is(reliance, "verdict", "found"))
         return "The classifier uses the topic as a shortcut to the label.";
-    if (member_is(gap, "verdict", "found"))
+    if (member_is(gap, "verdict", "found") || member_is(gap, "reason", "missing_coverage"))
         return no_shortcut ? "The classifier does worse on new topics: it lacks coverage, but "
                              "shows no shortcut."
                            : "The classifier does worse on topics that it has not seen.";

@@ -45,6 +45,8 @@ static void the_headline_follows_the_findings(void **state) {
     static const char *const cases[][4] = {
         {"found", "negligible", "found", "uses the topic as a shortcut"},
         {"found", "found", "negligible", "lacks coverage"},
+        {"negligible", "inconclusive:missing_coverage", "negligible:no_association",
+         "lacks coverage"},
         {"found", "found", "inconclusive", "worse on topics that it has not seen"},
         {"found", "negligible", "negligible", "linked, but the classifier shows no shortcut"},
         {"found", "negligible", "inconclusive", "not settled"},

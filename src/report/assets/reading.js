@@ -93,6 +93,12 @@ function drawReading(section) {
           ? "Given with the data"
           : "Found by clustering the texts' embeddings",
       ],
+      [
+        "Score",
+        isRating
+          ? "Variance explained (R²), in points; below 0 is worse than the mean"
+          : `${result.score}, in points from 0 to 100`,
+      ],
       ["Classifier", result.classifier.description],
       ["Constant answer", constant.length ? joined(constant, ", ") : "No label"],
       [
