@@ -124,7 +124,7 @@ static void check_adamw(rig *r) {
 
 /* With beta1 at 0 the mean is the clipped gradient, whose norm must be max_norm. */
 static void check_clipping_after_backward(rig *r) {
-    enum { BATCH = 5, WIDTH = 70, VALUES = BATCH * WIDTH };
+    enum { BATCH = 5, WIDTH = 200, VALUES = BATCH * WIDTH };
     const param_spec specs[] = {{PARAM_MATRIX, WIDTH, WIDTH, r->precision},
                                 {PARAM_VECTOR, 1, WIDTH, r->precision},
                                 {PARAM_TABLE, BATCH, WIDTH, r->precision},
@@ -148,7 +148,7 @@ static void check_clipping_after_backward(rig *r) {
         for (size_t i = 0; i < count; i++)
             squares += mean[i] * mean[i];
     }
-    assert_near(sqrt(squares), 2, 1e-3);
+    assert_within(r, DTYPE_F32, &(float){(float)sqrt(squares)}, &(double){2}, 1, 5e-4);
     r->ops->params_free(r->stream, set);
 }
 

@@ -84,7 +84,7 @@ typedef struct backward_job {
     size_t transposed_stride;
     uint32_t *transposed; /* dy' as a left operand */
     float *column_sums;   /* of each chunk of dy */
-    float *squares;       /* of each tile of the weight's gradient */
+    float *squares;       /* of each patch of the weight's gradient */
     void *spare;
 } backward_job;
 
@@ -93,7 +93,7 @@ static size_t lay_out_backward(backward_job *job, void *memory) {
     layout block = {memory, 0};
     job->transposed = layout_take(&block, 4 * job->transposed_stride * spec->rows);
     job->column_sums = layout_take(&block, sizeof(float) * job->chunks * padded(spec->rows));
-    job->squares = layout_take(&block, sizeof(float) * product_tiles(spec->rows, spec->columns));
+    job->squares = layout_take(&block, sizeof(float) * product_patches(spec->rows, spec->columns));
     job->spare = layout_take(&block, spare_bytes(&job->dy));
     return block.bytes;
 }
@@ -116,6 +116,8 @@ static void weight_gradient(cpu_stream *cpu, const backward_job *job) {
     const linear_op *op = job->op;
     param *weight = job->weight;
     const int outputs = weight->spec.rows, inputs = weight->spec.columns;
+    const int patches = product_patches(outputs, inputs);
+    memset(job->squares, 0, patches * sizeof *job->squares);
     product_run(cpu, &(product){.precision = weight->spec.precision,
                                 .words = words_of(op->type, op->rows),
                                 .a = job->transposed,
@@ -125,8 +127,8 @@ static void weight_gradient(cpu_stream *cpu, const backward_job *job) {
                                 .out.y = dense(weight->slots.gradient, op->type, outputs, inputs),
                                 .squares = job->squares});
     weight->squared_gradient = 0;
-    for (int tile = 0; tile < product_tiles(outputs, inputs); tile++)
-        weight->squared_gradient += job->squares[tile];
+    for (int patch = 0; patch < patches; patch++)
+        weight->squared_gradient += job->squares[patch];
 }
 
 void cpu_linear_backward(stream *queue, const linear_op *op, void *dy, void *dx, bool accumulate) {

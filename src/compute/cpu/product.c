@@ -15,12 +15,19 @@ typedef struct product_job {
     bool *failed;
 } product_job;
 
-static int block_count(int rows) {
-    return divide_up(rows, MAX_BLOCK_ROWS);
+int product_patches(int rows, int columns) {
+    return divide_up(rows, BLOCK_MULTIPLE) * divide_up(columns, PANEL);
 }
 
-int product_tiles(int rows, int columns) {
-    return block_count(rows) * divide_up(columns, PANEL);
+/* Tall blocks pack each panel less often, so they are cut only as far as it takes to keep the
+ * threads 7/8 busy. */
+static int choose_block_rows(int rows, int panels, int threads) {
+    for (int blocks = divide_up(rows, MAX_BLOCK_ROWS);; blocks++) {
+        const int height = (int)round_up(divide_up(rows, blocks), BLOCK_MULTIPLE);
+        const int tiles = divide_up(rows, height) * panels;
+        if (height <= 2 * BLOCK_MULTIPLE || 8 * (size_t)tiles >= 7 * round_up(tiles, threads))
+            return height;
+    }
 }
 
 /* The part of b that makes the panel. */
@@ -115,7 +122,7 @@ static void run_tile(const void *context, int tile, void *work) {
     lay_out_tile(job, &space, work);
     const void *panel = panel_at(job, column, space.panel);
     read_ahead next = read_ahead_of(p, column + PANEL, divide_up(rows, height));
-    float squares = 0;
+
     for (int row = first; row < first + rows; row += height) {
         word_product part = rows_of(p, row, min_int(height, first + rows - row));
         part.columns = columns;
@@ -131,10 +138,10 @@ static void run_tile(const void *context, int tile, void *work) {
             job->loops->dequantize(&part, p->a_rows + row, &scales);
         }
         const matrix sums = {space.sums, DTYPE_F32, part.rows, columns, PANEL};
-        squares += job->loops->finish(&p->out, &sums, row, column);
+        const float squares = job->loops->finish(&p->out, &sums, row, column);
+        if (p->squares)
+            p->squares[product_patches(p->out.y.rows, column) + row / BLOCK_MULTIPLE] += squares;
     }
-    if (p->squares)
-        p->squares[tile] = squares;
 }
 
 void product_run(cpu_stream *cpu, const product *p) {
@@ -144,19 +151,23 @@ void product_run(cpu_stream *cpu, const product *p) {
     /* A panel too long to stay in the cache is at least read for several strips at once. */
     const cpu_device *place = (const cpu_device *)cpu->base.device;
     const bool long_panel = sizeof(uint32_t) * p->words * PANEL > place->cache_bytes / 2;
+    const bool by_onednn = place->onednn_precisions >> p->precision & 1 && columns >= PANEL;
+    const int panels = divide_up(columns, PANEL);
+    /* oneDNN's order of sums may depend on a block's height, which then must not follow the
+     * threads. */
     product_job job = {.loops = cpu->kernels,
                        .product = p,
-                       .panels = divide_up(columns, PANEL),
+                       .panels = panels,
                        .block_rows =
-                           (int)round_up(divide_up(rows, block_count(rows)), BLOCK_MULTIPLE),
+                           choose_block_rows(rows, panels, by_onednn ? 1 : stream_threads()),
                        .height = long_panel ? BLOCK_MULTIPLE : STRIP,
                        .failed = &cpu->failed};
-    if (place->onednn_precisions >> p->precision & 1 && columns >= PANEL) {
+    if (by_onednn) {
         const word_product whole = rows_of(p, 0, rows < job.block_rows ? 0 : job.block_rows);
         const word_product rest = rows_of(p, 0, rows % job.block_rows);
         job.shapes[0] = onednn_prepare(cpu->onednn, &whole);
         job.shapes[1] = onednn_prepare(cpu->onednn, &rest);
     }
-    run_tasks(cpu, product_tiles(rows, columns), lay_out_tile(&job, &(tile_space){0}, NULL),
-              run_tile, &job);
+    run_tasks(cpu, divide_up(rows, job.block_rows) * panels,
+              lay_out_tile(&job, &(tile_space){0}, NULL), run_tile, &job);
 }

@@ -20,10 +20,10 @@ typedef struct product {
     const quantized_row *a_rows; /* int8: how to read a's rows and b's columns */
     const quantized_columns *b_columns;
     product_output out; /* out.y gives the rows and columns */
-    float *squares;     /* gets the sum of squares of each of product_tiles(); or NULL */
+    float *squares;     /* each of product_patches() has its sum of squares added; or NULL */
 } product;
 
-int product_tiles(int rows, int columns);
+int product_patches(int rows, int columns);
 void product_run(cpu_stream *, const product *);
 
 #endif

@@ -43,10 +43,15 @@ void *shared_scratch(cpu_stream *cpu, size_t bytes) {
     return reserve(cpu, &cpu->shared, bytes);
 }
 
+int stream_threads(void) {
+    return omp_in_parallel() ? 1 : omp_get_max_threads();
+}
+
 void run_tasks(cpu_stream *cpu, int tasks, size_t scratch_bytes, task_function *work,
                const void *context) {
-    const int threads = tasks < 2 || omp_in_parallel() ? 1 : omp_get_max_threads();
-    const size_t share = round_up(scratch_bytes, ALIGNMENT);
+    const int threads = tasks < 2 ? 1 : stream_threads();
+    /* A gap keeps one thread's hardware prefetcher from taking the next one's cache lines. */
+    const size_t share = round_up(scratch_bytes, SMALL_PAGE) + 4 * SMALL_PAGE;
     char *memory = reserve(cpu, &cpu->own, threads * share);
     if (!memory)
         return;

@@ -56,8 +56,11 @@ static inline void *layout_take(layout *block, size_t bytes) {
 /* At least `bytes`, valid until the next call; NULL once the stream has failed. */
 void *shared_scratch(cpu_stream *, size_t bytes);
 
+/* How many threads a stream has when it is called from here. */
+int stream_threads(void);
+
 /* Runs work(context, task, scratch) for each task below `tasks`, in any order, unless the stream
- * has failed. Operations cut their work by its shape alone, so the threads never change a result.
+ * has failed. Operations cut their sums by shape alone, so the threads never change a result.
  */
 typedef void task_function(const void *context, int task, void *scratch);
 void run_tasks(cpu_stream *, int tasks, size_t scratch_bytes, task_function *work,
