@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/audit_command.h"
+#include "api/crossval_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
 #include "study/embed.h"
@@ -48,7 +49,7 @@ static const command commands[] = {
       .summary = "Score a classifier on labelled texts",
       .example = "emotopic evaluate my-model test.csv"}},
     {CROSSVAL,
-     study_crossval,
+     crossval_command,
      {.name = "crossval",
       .summary = "Score a way of training by cross-validation",
       .example = "emotopic crossval events.csv --folds 10"}},

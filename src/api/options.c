@@ -126,8 +126,16 @@ const option option_table[] = {
      "let that strength rise from 0"},
     {"checkpoint-seconds", TRAIN, FIELD(checkpoint_seconds), "N", "300",
      "the time between checkpoints", RANGE(0, INT_MAX)},
-    {"folds", CROSSVAL | AUDIT, FIELD(folds), "N", NULL,
-     "the number of folds (default: 5 for crossval, 3 for audit)", RANGE(2, 100)},
+    {"folds", AUDIT, FIELD(folds), "N", NULL,
+     "the number of folds (default: 3)", RANGE(2, 100)},
+    {"folds", CROSSVAL, FIELD(fold_source), "N|DIR", NULL,
+     "the number of folds, or a folder that lists their test rows (default: 5)"},
+    {"repeats", CROSSVAL, FIELD(repeats), "N", NULL,
+     "rounds, each with other folds (default: 1, or all that DIR has)", RANGE(1, 100)},
+    {"task", CROSSVAL, FIELD(task), "NAME,...", NULL,
+     "emotion, appraisal, from-appraisal, pipeline, pipeline-predicted, multitask, joint, the "
+     "yardsticks ensemble, oracle and ensemble-oracle, or all (default: emotion; with --appraisal, "
+     "multitask)"},
 
     HEADING("Everywhere"),
     {"seed", ALL, FIELD(seed), "N", "1",

@@ -5,9 +5,8 @@
 /* Past this many times the corpus, "collect more rows" is no advice. */
 #define MOST_GROWTH 1000
 
-/* The 97.5% point of Student's t (Abramowitz and Stegun 26.7.5). The series falls short at one
- * degree of freedom. */
-static double t_quantile(double freedom) {
+/* Abramowitz and Stegun 26.7.5. The series falls short at one degree of freedom. */
+double t_quantile(double freedom) {
     if (freedom < 2)
         return 12.7062;
     const double x = 1 / freedom;

@@ -16,6 +16,9 @@ typedef struct estimate {
     double value, radius;
 } estimate;
 
+/* The 97.5% point of Student's t. */
+double t_quantile(double freedom);
+
 /* From each unit's summed influence. With few units it widens as Student's t does. */
 double interval_radius(const double *influence, size_t units);
 

@@ -29,7 +29,7 @@ static emo_status choose_kind(const settings *options, classifier_kind usual, cl
     return EMO_OK;
 }
 
-static void take_overrides(classifier *self, const settings *options) {
+void classifier_take_overrides(classifier *self, const settings *options) {
     if (options->epochs)
         *self = classifier_with_epochs(self, options->epochs);
     self->epochs_given = options->epochs > 0;
@@ -51,7 +51,7 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
     TRY(classifier_ops_of(self->kind)->open(self, &request, error));
     g_autofree char *description = self->description;
     self->description = g_utf8_make_valid(description, -1);
-    take_overrides(self, options);
+    classifier_take_overrides(self, options);
     *out = TAKE(self);
     return EMO_OK;
 }

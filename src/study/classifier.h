@@ -44,6 +44,9 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
 void classifier_free(classifier *self);
 DEFINE_AUTO(classifier)
 
+/* Applies --epochs, --batch-size, --learning-rate and --class-weights, as classifier_open does. */
+void classifier_take_overrides(classifier *self, const settings *options);
+
 /* The next two make a classifier that borrows from `self`, and is not freed. */
 
 /* `self` with exactly so many epochs, unless the user gave --epochs. */

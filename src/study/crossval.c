@@ -1,181 +1,128 @@
-/* The `crossval` study: one fit for each fold, scored together on the rows that each left out. */
-#include "study/training.h"
+#include "study/crossval.h"
 
-#include "study/runner.h"
+#include <string.h>
+
+#include "corpus/partitions.h"
 #include "study/scorecard.h"
-#include "study/targets.h"
 
-enum { USUAL_FOLDS = 5 };
+enum { USUAL_FOLDS = 5, HOFMANN_FOLDS = 10, HOFMANN_ROUNDS = 10 };
 
-typedef struct fold_plan {
-    const corpus *data;
-    classifier_info info;
-    fit_material material;
-    int folds;
-    int32_t *rows; /* for each fold, all rows: to train on, for validation, to test */
-    fit *fits;
-    float *answers[MAX_LABEL_SETS]; /* [rows, labels], in input order */
-} fold_plan;
-
-static void fold_plan_clear(fold_plan *plan) {
-    free(plan->rows);
-    free(plan->fits);
-    for (int t = 0; t < MAX_LABEL_SETS; t++)
-        free(plan->answers[t]);
+static void task_folds_free(task_fold *folds, int count) {
+    for (int i = 0; folds && i < count; i++) {
+        fit_result_free(folds[i].result);
+        classifier_inputs_free(folds[i].inputs);
+    }
+    free(folds);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fold_plan, fold_plan_clear)
 
-/* `fold_of` is in canonical order. */
-static emo_status divide_rows(fold_plan *plan, const int32_t *fold_of, int fold,
+static void crossval_clear(crossval *self) {
+    for (task_run *run = self->runs; run < self->runs + TASK_END; run++) {
+        task_setup_clear(&run->setup);
+        task_folds_free(run->folds, self->fold_count);
+        free(run->answers);
+        free(run->appraisals);
+    }
+    task_folds_free(self->inner, self->fold_count * INNER_FOLDS);
+    free(self->inner_rows);
+    free(self->folds);
+    free(self->rows);
+    free(self->tested);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(crossval, crossval_clear)
+
+static emo_status find_partitions(const settings *options, const corpus *data, bool hofmann,
+                                  const progress *listener, partitions **out, emo_error *error) {
+    gint64 folds = hofmann ? HOFMANN_FOLDS : USUAL_FOLDS;
+    if (options->fold_source &&
+        !g_ascii_string_to_signed(options->fold_source, 10, 2, MOST_FOLDS, &folds, NULL))
+        return partitions_read(options->fold_source, options->repeats, data, &options->reading,
+                               listener, out, error);
+    const int rounds = options->repeats ? options->repeats : hofmann ? HOFMANN_ROUNDS : 1;
+    return partitions_draw(data, rounds, (int)folds, (uint64_t)options->seed, out, error);
+}
+
+/* `fold_of` is in canonical order. `index` counts the folds of all rounds. */
+static emo_status divide_rows(crossval *self, const int32_t *fold_of, int fold, int index,
                               const settings *options, emo_error *error) {
-    const corpus *data = plan->data;
-    int32_t *rows = plan->rows + (size_t)fold * data->rows;
-    size_t others = 0;
-    for (size_t i = 0; i < data->rows; i++)
-        if (fold_of[i] != fold)
-            rows[others++] = data->order[i];
-    for (size_t i = 0, next = others; i < data->rows; i++)
-        if (fold_of[i] == fold)
-            rows[next++] = data->order[i];
+    const corpus *data = self->basis.data;
+    int32_t *rows = self->rows + (size_t)index * data->rows;
+    const size_t others = rows_put_last((row_list){data->order, data->rows}, fold_of, fold, rows);
+    const row_list test = {rows + others, data->rows - others};
     train_data split;
-    TRY(hold_out_validation(data, rows, others, options->validation_share,
-                            rng_derive((uint64_t)options->seed, "validation", (uint64_t)fold),
+    TRY(hold_out_validation(data, rows, others, validation_share(options, self->basis.chosen),
+                            rng_derive((uint64_t)options->seed, "validation", (uint64_t)index),
                             &split, error));
-    plan->fits[fold].rows = (fit_rows){
-        .train = {.rows = rows, .count = split.train_count},
-        .validation = {.rows = rows + split.train_count, .count = split.validation_count},
-        .test = {.rows = rows + others, .count = data->rows - others}};
+    self->folds[index] = (fit_rows){.train = {split.train_rows, split.train_count},
+                                    .validation = {split.validation_rows, split.validation_count},
+                                    .test = test};
+    memcpy(self->tested + self->tested_count, test.rows, test.count * sizeof *rows);
+    self->tested_count += test.count;
     return EMO_OK;
 }
 
-static emo_status plan_rows(fold_plan *plan, const settings *options, emo_error *error) {
-    const corpus *data = plan->data;
-    AUTO_FREE int32_t *fold_of = NULL;
-    TRY_ALLOC(fold_of, data->rows, error);
-    TRY(split_folds(&(split_rows){data, data->order, data->rows, NULL}, plan->folds,
-                    rng_derive((uint64_t)options->seed, "folds", 0), fold_of, error));
-    TRY_ALLOC(plan->rows, plan->folds * data->rows, error);
-    TRY_ALLOC(plan->fits, plan->folds, error);
-    for (int fold = 0; fold < plan->folds; fold++)
-        TRY(divide_rows(plan, fold_of, fold, options, error));
-    return EMO_OK;
-}
-
-static void plan_fits(fold_plan *plan, const classifier *chosen, const classifier_inputs *inputs,
-                      const fit_job *job) {
-    plan->material = (fit_material){.model = chosen,
-                                    .inputs = inputs,
-                                    .rows = job->rows,
-                                    .input_of = job->data.input_of,
-                                    .goal = job->data.targets[0],
-                                    .second_goal = job->data.targets[1],
-                                    .calibrate = true,
-                                    .topics = job->data.topics,
-                                    .topic_count = job->topics,
-                                    .lambda = job->lambda,
-                                    .ramp_lambda = job->ramp_lambda};
-    const content_key key = fit_material_key(&plan->material);
-    for (int fold = 0; fold < plan->folds; fold++) {
-        rng seeds = rng_derive(job->seed, "fold", (uint64_t)fold);
-        plan->fits[fold] = fit_plan(&plan->material, &key, plan->fits[fold].rows, rng_next(&seeds));
-    }
-}
-
-/* A fold's own headline scores, which show the spread between folds. */
-static emo_status describe_fold(const fold_plan *plan, const fit *planned, const fit_result *result,
-                                json_t *folds, emo_error *error) {
-    const target_info *meaning = &plan->info.targets[0];
-    const row_list test = planned->rows.test;
-    AUTO_FREE float *truth = NULL;
-    TRY(rows_gather(plan->material.goal.values, meaning->count, test.rows, test.count, &truth,
-                    error));
-    json_auto_t *card = json_pack("{s:I, s:I}", "rows", (json_int_t)test.count, "best_epoch",
-                                  (json_int_t)result->facts.epoch);
-    TRY(scorecard_add(card, meaning, truth,
-                      result->answers + planned->rows.validation.count * meaning->count, test.count,
-                      error));
-    json_object_set_new(card, "collapsed", json_boolean(fit_collapsed(planned, result)));
-    if (plan->material.topic_count)
-        json_object_set_new(card, "adversary_accuracy",
-                            json_float(100 * result->facts.adversary_accuracy));
-    json_object_del(card, "task");
-    json_object_del(card, "labels");
-    json_object_del(card, "confusion");
-    json_array_append(folds, card);
-    return EMO_OK;
-}
-
-static emo_status summarise(fold_plan *plan, finished_fits *finished, json_t *result,
+static emo_status plan_rows(crossval *self, const settings *options, const progress *listener,
                             emo_error *error) {
-    const target *goals[MAX_LABEL_SETS] = {&plan->material.goal, &plan->material.second_goal};
-    for (int t = 0; t < MAX_LABEL_SETS; t++)
-        TRY_ALLOC(plan->answers[t], plan->data->rows * goals[t]->labels, error);
-    json_auto_t *folds = json_array();
-    json_int_t collapsed = 0;
-    for (int fold = 0; fold < plan->folds; fold++) {
-        const fit *planned = &plan->fits[fold];
-        AUTO(fit_result) answered = NULL;
-        TRY(finished_fits_take(finished, (size_t)fold, &answered, error));
-        fit_scatter(planned, answered, NULL, plan->answers[0]);
-        fit_scatter_second(planned, answered, plan->answers[1]);
-        collapsed += fit_collapsed(planned, answered);
-        TRY(describe_fold(plan, planned, answered, folds, error));
+    const corpus *data = self->basis.data;
+    AUTO(partitions) parts = NULL;
+    AUTO_FREE int32_t *fold_of = NULL;
+    TRY(find_partitions(options, data, self->basis.chosen->hofmann, listener, &parts, error));
+    self->rounds = parts->rounds;
+    self->fold_count = parts->rounds * parts->folds;
+    TRY_ALLOC(fold_of, data->rows, error);
+    TRY_ALLOC(self->folds, self->fold_count, error);
+    TRY_ALLOC(self->rows, self->fold_count * data->rows, error);
+    TRY_ALLOC(self->tested, self->rounds * data->rows, error);
+    for (int round = 0; round < parts->rounds; round++) {
+        for (size_t i = 0; i < data->rows; i++)
+            fold_of[i] = parts->fold_of[round * data->rows + data->order[i]];
+        for (int fold = 0; fold < parts->folds; fold++)
+            TRY(divide_rows(self, fold_of, fold, round * parts->folds + fold, options, error));
     }
-    for (int t = 0; t < MAX_LABEL_SETS && goals[t]->labels; t++)
-        TRY(scorecard_add(result, &plan->info.targets[t], goals[t]->values, plan->answers[t],
-                          plan->data->rows, error));
-    json_object_set_new(result, "collapsed_folds", json_integer(collapsed));
-    json_object_set(result, "folds", folds);
     return EMO_OK;
 }
 
-static void print_result(const fold_plan *plan, const json_t *result, GString *summary) {
-    const classifier *chosen = plan->material.model;
-    g_string_append_printf(summary, "%d-fold cross-validation on %zu rows (%s):\n\n", plan->folds,
-                           plan->data->rows, chosen->description);
-    scorecard_print(result, summary);
-    const bool rated = plan->material.goal.kind == TASK_RATING;
-    g_string_append_printf(summary, "\n%s by fold:", rated ? "RMSE" : "Micro-F1");
-    for (int fold = 0; fold < plan->folds; fold++) {
-        const json_t *card = json_array_get(json_object_get(result, "folds"), (size_t)fold);
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_ascii_formatd(digits, sizeof digits, rated ? "%.3f" : "%.1f",
-                        json_number_value(json_object_get(card, rated ? "rmse" : "micro_f1")));
-        g_string_append_printf(summary, " %s%s", digits,
-                               json_is_true(json_object_get(card, "collapsed")) ? " (collapsed)"
-                                                                                : "");
-    }
-    g_string_append_c(summary, '\n');
+static void describe(const crossval *self, const settings *options, json_t *result) {
+    const task_basis *basis = &self->basis;
+    corpus_describe(basis->data, basis->inputs ? basis->inputs->cut : 0, result);
+    g_autofree char *name = g_filename_display_basename(basis->data->path);
+    json_object_update_new(result, json_pack("{s:s, s:o, s:s, s:i, s:i}", "data", name,
+                                             "classifier", classifier_json(basis->chosen), "model",
+                                             basis->chosen->description, "seed", options->seed,
+                                             "repeats", self->rounds));
 }
 
-emo_status study_crossval(const settings *options, const progress *listener, study_output *output,
-                          emo_error *error) {
-    AUTO(corpus) data = NULL;
-    TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
-    g_auto(fold_plan) plan = {.data = data, .folds = options->folds ? options->folds : USUAL_FOLDS};
-    fit_job job;
-    TRY(corpus_fit_job(data, options, &plan.info, &job, error));
-    TRY(plan_rows(&plan, options, error));
+static void add_published(const crossval *self, const settings *options, json_t *result) {
+    if (!self->basis.chosen->hofmann || options->reading.label || options->reading.appraisal ||
+        !options->reading.corpus || g_ascii_strcasecmp(options->reading.corpus, "enisear") != 0)
+        return;
+    for (task_id id = NO_TASK + 1; id < TASK_END; id++) {
+        json_t *card = json_object_get(json_object_get(result, "tasks"), task_at(id)->name);
+        if (card && task_at(id)->hofmann_f1 > 0)
+            json_object_set_new(card, "published_f1", json_real(task_at(id)->hofmann_f1));
+    }
+}
 
-    AUTO(folder) place = NULL;
+emo_status crossval_corpus(const settings *options, const corpus *data, const folder *place,
+                           const progress *listener, json_t *result, emo_error *error) {
+    classifier_info info = {0};
+    fit_job job;
     AUTO(classifier) chosen = NULL;
     AUTO(classifier_inputs) inputs = NULL;
-    if (options->output)
-        TRY(folder_claim(options->output, "crossval", &place, error));
-    TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, &chosen, error));
-    TRY(classifier_read(chosen, data->texts, data->text_count, NULL, listener, &inputs, error));
-    note_cut_texts(listener, inputs->cut);
-    plan_fits(&plan, chosen, inputs, &job);
+    g_auto(crossval) self = {.basis = {data, &info, &job}};
+    TRY(tasks_choose(options, data, false, &self.tasks, error));
+    TRY(corpus_fit_job(data, options, self.tasks.uses_appraisals, &info, &job, error));
+    TRY(tasks_open(&self.tasks, options, CLASSIFIER_FROZEN, data, listener, &chosen, error));
+    self.basis.chosen = chosen;
+    TRY(plan_rows(&self, options, listener, error));
+    if (self.tasks.reads_texts) {
+        TRY(classifier_read(chosen, data->texts, data->text_count, NULL, listener, &inputs, error));
+        note_cut_texts(listener, inputs->cut);
+        self.basis.inputs = inputs;
+    }
 
-    AUTO(finished_fits) finished = NULL;
-    TRY(runner_run(plan.fits, (size_t)plan.folds, place, listener, &finished, error));
-    corpus_describe(data, inputs->cut, output->result);
-    json_object_set_new(output->result, "classifier", classifier_json(chosen));
-    json_object_set_new(output->result, "seed", json_integer(options->seed));
-    TRY(summarise(&plan, finished, output->result, error));
-    print_result(&plan, output->result, output->summary);
-    if (!place)
-        return EMO_OK;
-    g_autofree char *path = folder_file(place, "result.json");
-    return json_file_save(path, FILE_DURABLE, output->result, error);
+    TRY(crossval_run(&self, place, listener, error));
+    describe(&self, options, result);
+    TRY(crossval_score(&self, result, error));
+    add_published(&self, options, result);
+    return crossval_illustrate(&self, result, error);
 }

@@ -46,7 +46,9 @@ fit fit_plan(const fit_material *material, const content_key *material_key, fit_
 emo_status fit_result_new(const fit *planned, fit_result **out, emo_error *error) {
     AUTO(fit_result) result = NULL;
     TRY_ALLOC(result, 1, error);
-    TRY_ALLOC(result->answers, fit_answer_count(planned), error);
+    TRY_ALLOC(result->answers, fit_value_count(planned), error);
+    if (planned->material->calibrate)
+        result->scores = result->answers + fit_answer_count(planned);
     *out = TAKE(result);
     return EMO_OK;
 }
@@ -115,12 +117,11 @@ static emo_status answer_calibrated(const fit *planned, fitted *trained, float *
     TRY(fitted_logits(trained, planned->rows.test.rows, counts[1], &test_logits, error));
     for (int t = 0; t < info.target_count; t++)
         for (int part = 0; part < 2; part++) {
-            const float *logits = part ? test_logits : validation_logits;
-            const size_t values = counts[part] * info.targets[t].count;
-            AUTO_FREE float *decided = NULL;
-            TRY(answer_rows(&info.targets[t], target_logits(&info, t, logits, counts[part]),
-                            &decided, error));
-            answers = mempcpy(answers, decided, values * sizeof *decided);
+            const logit_rows logits =
+                target_logits(&info, t, part ? test_logits : validation_logits, counts[part]);
+            for (size_t row = 0; row < logits.rows; row++, answers += info.targets[t].count)
+                answer_row(&info.targets[t], logits.first + row * logits.stride,
+                           answers + fit_answer_count(planned), answers);
         }
     return EMO_OK;
 }
@@ -175,10 +176,13 @@ void fit_scatter(const fit *planned, const fit_result *result, float *validation
             test);
 }
 
-void fit_scatter_second(const fit *planned, const fit_result *result, float *test) {
-    const size_t labels = (size_t)planned->material->second_goal.labels;
-    scatter(planned->rows.test, labels,
-            result->answers + fit_answer_count(planned) - planned->rows.test.count * labels, test);
+fit_tables fit_target(const fit *planned, const fit_result *result, int index) {
+    const fit_material *material = planned->material;
+    const size_t held = planned->rows.validation.count;
+    const size_t first = index ? (held + planned->rows.test.count) * material->goal.labels : 0;
+    const size_t test = first + held * (index ? material->second_goal : material->goal).labels;
+    return (fit_tables){{result->answers + first, result->scores + first},
+                        {result->answers + test, result->scores + test}};
 }
 
 bool fit_collapsed(const fit *planned, const fit_result *result) {

@@ -51,6 +51,7 @@ typedef struct fit_result {
     /* Decided answers, [validation rows and then test rows, labels]: one-hot, 0 or 1, or ratings.
      * Those for a second goal follow in a table of their own. */
     float *answers;
+    float *scores; /* with `calibrate`: probabilities or ratings, likewise; they follow `answers` */
 } fit_result;
 
 /* With room for the fit's answers. */
@@ -63,13 +64,28 @@ static inline size_t fit_answer_count(const fit *planned) {
            (size_t)(planned->material->goal.labels + planned->material->second_goal.labels);
 }
 
+/* Of its answers and its scores together. */
+static inline size_t fit_value_count(const fit *planned) {
+    return fit_answer_count(planned) * (planned->material->calibrate ? 2 : 1);
+}
+
 /* Trains and answers, on `queue`, which is on the classifier's device. */
 emo_status fit_run(const fit *planned, stream *queue, const progress *listener, fit_result **out,
                    emo_error *error);
 
 /* Copies the answers to their rows in [material->rows, labels] tables. `validation` may be NULL. */
 void fit_scatter(const fit *planned, const fit_result *result, float *validation, float *test);
-void fit_scatter_second(const fit *planned, const fit_result *result, float *test);
+
+typedef struct fit_outputs {
+    const float *answers, *scores; /* [rows, labels] */
+} fit_outputs;
+
+typedef struct fit_tables {
+    fit_outputs validation, test;
+} fit_tables;
+
+/* The parts of a calibrated fit's result that are about its goal (0) or its second goal (1). */
+fit_tables fit_target(const fit *planned, const fit_result *result, int index);
 
 /* Whether every test row got the same answer, though their labels differ. */
 bool fit_collapsed(const fit *planned, const fit_result *result);

@@ -1,5 +1,5 @@
 /* The format: MAGIC; a SHA-256 in hex of the fit's key and all that follows; fit_facts; then the
- * answers, ratings as floats and labels as bits. */
+ * answers, as bits if they are labels without scores, and else with those as floats. */
 #include "study/fit_file.h"
 
 #include <string.h>
@@ -14,15 +14,14 @@ static char *path_of(const char *directory, const fit *planned) {
     return g_strdup_printf("%s/%s.fit", directory, planned->key.hex);
 }
 
-static bool has_ratings(const fit *planned) {
-    return planned->material->goal.kind == TASK_RATING ||
-           planned->material->second_goal.kind == TASK_RATING;
+static bool has_floats(const fit *planned) {
+    return planned->material->calibrate || planned->material->goal.kind == TASK_RATING;
 }
 
 static size_t file_bytes(const fit *planned) {
-    const size_t count = fit_answer_count(planned);
+    const size_t count = fit_value_count(planned);
     return HEADER_BYTES + sizeof(fit_facts) +
-           (has_ratings(planned) ? count * sizeof(float) : (count + 7) / 8);
+           (has_floats(planned) ? count * sizeof(float) : (count + 7) / 8);
 }
 
 static content_key digest_of(const fit *planned, const uint8_t *file) {
@@ -39,8 +38,8 @@ emo_status fit_file_save(const char *directory, const fit *planned, const fit_re
     memcpy(file, MAGIC, sizeof MAGIC);
     memcpy(file + HEADER_BYTES, &result->facts, sizeof result->facts);
     uint8_t *answers = file + HEADER_BYTES + sizeof result->facts;
-    const size_t count = fit_answer_count(planned);
-    if (has_ratings(planned))
+    const size_t count = fit_value_count(planned);
+    if (has_floats(planned))
         memcpy(answers, result->answers, count * sizeof(float));
     else
         for (size_t i = 0; i < count; i++)
@@ -74,8 +73,8 @@ emo_status fit_file_load(const char *directory, const fit *planned, fit_result *
     TRY(fit_result_new(planned, &result, error));
     memcpy(&result->facts, file + HEADER_BYTES, sizeof result->facts);
     const uint8_t *answers = file + HEADER_BYTES + sizeof result->facts;
-    const size_t count = fit_answer_count(planned);
-    if (has_ratings(planned))
+    const size_t count = fit_value_count(planned);
+    if (has_floats(planned))
         memcpy(result->answers, answers, count * sizeof(float));
     else
         for (size_t i = 0; i < count; i++)

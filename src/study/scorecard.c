@@ -43,6 +43,19 @@ static json_t *labels_json(const target_info *meaning, const metrics *scores) {
     return labels;
 }
 
+/* Over the same labels as macro-F1, which are those that occur in the truth or the answers. */
+static void add_macro_averages(json_t *card, const target_info *meaning, const metrics *scores) {
+    label_metrics sum = {0};
+    for (int label = 0; label < meaning->count; label++) {
+        sum.precision += scores->per_label[label].precision;
+        sum.recall += scores->per_label[label].recall;
+        sum.f1 += scores->per_label[label].f1;
+    }
+    const double share = sum.f1 > 0 ? scores->macro_f1 / sum.f1 : 0; /* 1 / their number */
+    set_number(card, "macro_precision", share * sum.precision);
+    set_number(card, "macro_recall", share * sum.recall);
+}
+
 static json_t *confusion_json(const target_info *meaning, const size_t *confusion) {
     json_t *names = json_array();
     json_t *counts = json_array();
@@ -82,6 +95,7 @@ emo_status scorecard_add(json_t *result, const target_info *meaning, const float
     } else {
         set_number(card, "micro_f1", scores->micro_f1);
         set_number(card, "macro_f1", scores->macro_f1);
+        add_macro_averages(card, meaning, scores);
         set_number(card, "micro_precision", scores->micro_precision);
         set_number(card, "micro_recall", scores->micro_recall);
         set_number(card, "accuracy", scores->accuracy);
@@ -97,8 +111,7 @@ emo_status scorecard_add(json_t *result, const target_info *meaning, const float
     return EMO_OK;
 }
 
-/* The name in a column of `width` characters, cut if need be; a negative width aligns it left. */
-static void print_name(GString *out, const char *name, int width) {
+void print_name(GString *out, const char *name, int width) {
     const glong length = MIN(g_utf8_strlen(name, -1), abs(width));
     g_autofree char *cut = g_strdelimit(g_utf8_substring(name, 0, length), "\r\n\t", ' ');
     const int padding = abs(width) - (int)length;

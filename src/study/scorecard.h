@@ -16,6 +16,9 @@ void note_cut_texts(const progress *listener, size_t cut);
 emo_status scorecard_add(json_t *result, const target_info *meaning, const float *truth,
                          const float *answers, size_t rows, emo_error *error);
 
+/* The name in a column of `width` characters, cut if need be; a negative width aligns it left. */
+void print_name(GString *out, const char *name, int width);
+
 /* Appends the tables of all targets in `result`. */
 void scorecard_print(const json_t *result, GString *summary);
 

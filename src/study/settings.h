@@ -50,7 +50,12 @@ typedef struct settings {
     double lambda;           /* --lambda X, default 0.1: strength of the gradient reversal */
     bool ramp_lambda;        /* --ramp-lambda: let it rise from 0 */
     int checkpoint_seconds;  /* --checkpoint-seconds N, default 300: time between checkpoints */
-    int folds;               /* --folds N, default 0 (chosen: crossval 5, audit 3) */
+    int folds;               /* --folds N (audit), default 0 (chosen) */
+
+    /* Tasks */
+    const char *task;        /* --task NAME,..., default NULL (chosen): see study/task.h */
+    const char *fold_source; /* --folds N|DIR (crossval), default NULL (chosen) */
+    int repeats;             /* --repeats N, default 0 (chosen): rounds of cross-validation */
 } settings;
 
 #endif

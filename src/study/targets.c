@@ -48,12 +48,11 @@ static bool rows_differ(const label_set *set, size_t rows) {
     return false;
 }
 
-emo_status corpus_fit_job(const corpus *data, const settings *options, classifier_info *info,
-                          fit_job *job, emo_error *error) {
+emo_status corpus_fit_job(const corpus *data, const settings *options, bool appraisals,
+                          classifier_info *info, fit_job *job, emo_error *error) {
     const label_set *sets[MAX_LABEL_SETS];
     const int available = corpus_label_sets(data, sets);
-    /* A known corpus brings its appraisals unasked. */
-    info->target_count = options->reading.appraisal ? available : MIN(available, 1);
+    info->target_count = appraisals ? available : MIN(available, 1);
     *job = (fit_job){.data = {.input_of = data->text_ids,
                               .target_count = info->target_count,
                               .topics = data->topics.ids},

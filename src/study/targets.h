@@ -18,9 +18,9 @@ emo_status corpus_read_like(const char *path, const data_options *given, const j
                             const progress *listener, corpus **out, emo_error *error);
 
 /* Sets the targets of `info` and of `job`, and the job's rows, seed and adversary, all borrowed
- * from `data`. Fails if there is nothing to learn. */
-emo_status corpus_fit_job(const corpus *data, const settings *options, classifier_info *info,
-                          fit_job *job, emo_error *error);
+ * from `data`. Fails if there is nothing to learn. Without `appraisals`, they are left out. */
+emo_status corpus_fit_job(const corpus *data, const settings *options, bool appraisals,
+                          classifier_info *info, fit_job *job, emo_error *error);
 
 /* Divides `rows` into those to train on and about `share` of them for validation: none, if that
  * would be too few to tell anything. Both lists keep their order, and lie end to end in `rows`. */

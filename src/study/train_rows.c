@@ -78,7 +78,8 @@ emo_status train_rows_read(const settings *options, const progress *listener, tr
     TRY_ALLOC(self, 1, error);
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &self->data, error));
     const corpus *data = self->data;
-    TRY(corpus_fit_job(data, options, &self->info, &self->job, error));
+    TRY(corpus_fit_job(data, options, options->reading.appraisal != NULL, &self->info, &self->job,
+                       error));
     self->text_count = data->text_count;
     if (options->validation)
         TRY(read_validation(self, options, listener, error));

@@ -1,4 +1,4 @@
-/* The four commands that make and use classifiers. See docs/training.md. */
+/* The commands that make and use classifiers. See docs/training.md. */
 #ifndef EMO_STUDY_TRAINING_H
 #define EMO_STUDY_TRAINING_H
 
@@ -10,6 +10,5 @@ enum { TRAINING_FORMAT = 1 };
 study_fn study_train;
 study_fn study_predict;
 study_fn study_evaluate;
-study_fn study_crossval;
 
 #endif

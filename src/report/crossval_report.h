@@ -1,0 +1,13 @@
+/* A cross-validation for people: tables for a terminal, and a page. Both are drawn from the result
+ * that docs/appraisal.md describes. */
+#ifndef EMO_REPORT_CROSSVAL_REPORT_H
+#define EMO_REPORT_CROSSVAL_REPORT_H
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "base/error.h"
+
+void crossval_print(const json_t *result, GString *out);
+
+#endif

@@ -1,0 +1,54 @@
+/* Cross-validation of one or more tasks on the same folds. */
+#ifndef EMO_STUDY_CROSSVAL_H
+#define EMO_STUDY_CROSSVAL_H
+
+#include "study/second_step.h"
+#include "study/targets.h"
+
+/* Fills in `result`, which docs/training.md and docs/appraisal.md describe. Finished fits are kept
+ * in `place`, unless that is NULL. */
+emo_status crossval_corpus(const settings *options, const corpus *data, const folder *place,
+                           const progress *listener, json_t *result, emo_error *error);
+
+/* The rest is shared by the files of this study. */
+
+/* One task in one fold. */
+typedef struct task_fold {
+    fit planned;
+    fit_result *result;
+    fit_material material; /* of a second step, whose inputs differ between folds */
+    classifier_inputs *inputs;
+} task_fold;
+
+typedef struct task_run {
+    task_setup setup;
+    task_fold *folds;
+    float *answers;    /* [tested rows, its first target's labels] */
+    float *appraisals; /* [tested rows, appraisals]: those predicted on the way, or NULL */
+} task_run;
+
+typedef struct crossval {
+    task_list tasks;
+    task_basis basis;
+    int rounds, fold_count; /* the folds of all rounds */
+    fit_rows *folds;
+    int32_t *rows;   /* for each fold, all rows: to train on, for validation, to test */
+    int32_t *tested; /* the test rows of all folds, end to end */
+    size_t tested_count;
+
+    task_run runs[TASK_END];
+    task_fold *inner; /* [fold_count, INNER_FOLDS], for PIPELINE_PREDICTED */
+    int32_t *inner_rows;
+} crossval;
+
+/* Runs the fits that read texts, then those that read their answers, and fills in the runs. */
+emo_status crossval_run(crossval *self, const folder *place, const progress *listener,
+                        emo_error *error);
+
+/* Adds `tasks` and `comparisons`, and the first task's scores at the top level. */
+emo_status crossval_score(const crossval *self, json_t *result, emo_error *error);
+
+/* Adds `profiles` and `examples`, for the tasks that give any. */
+emo_status crossval_illustrate(const crossval *self, json_t *result, emo_error *error);
+
+#endif
