@@ -13,7 +13,7 @@ static emo_status parse_text(const option *row, const char *text, const char **f
     g_auto(GStrv) parts = g_strsplit(row->value, "|", -1);
     const char *const *choices = (const char *const *)parts;
     /* Capitals, as in NAME|DIR, stand for what the user makes up. */
-    if (!g_ascii_islower(*row->value) || g_strv_contains(choices, text))
+    if (strpbrk(row->value, G_CSET_A_2_Z) || g_strv_contains(choices, text))
         return EMO_OK;
     g_autofree char *advice = suggest(text, choices, g_strv_length(parts));
     return FAIL(error, EMO_BAD_INPUT, "--%s cannot be \"%s\"; %s", row->name, text, advice);

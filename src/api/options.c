@@ -55,8 +55,11 @@ const option option_table[] = {
     {"group", READS_LABELS, FIELD(reading.group), "COL", NULL,
      "rows with the same value, such as an author, stay on one side of every split"},
     {"corpus", ALL, FIELD(reading.corpus), "NAME", NULL,
-     "the layout of a published corpus: isear, or enisear (with --label appraisals for its seven "
-     "appraisals)"},
+     "the layout of a published corpus, as a file or a folder; `emotopic corpus list` names them"},
+    {"scheme", READS_LABELS | TOPICS, FIELD(reading.scheme), "unified|FILE", NULL,
+     "rename and merge labels: into those that the published corpora share, or by your own rules"},
+    {"threshold", READS_LABELS | TOPICS, FIELD(reading.threshold), "X", NULL,
+     "turn ratings into labels, which apply at X and above (default under a scheme: 4)"},
     {"encoding", ALL, FIELD(reading.encoding), "NAME", NULL,
      "the file's encoding if it is not UTF-8, such as windows-1252 or utf-16"},
     {"format", ALL, FIELD(reading.format), "csv|tsv|jsonl|lines", NULL,

@@ -3,6 +3,7 @@
 #include "corpus/canonical.h"
 #include "corpus/cell.h"
 #include "corpus/labels.h"
+#include "corpus/scheme.h"
 
 typedef struct row_place {
     size_t line;
@@ -12,6 +13,7 @@ typedef struct row_place {
 /* A file on its way to a corpus. The per-row arrays hold the rows that have a text. */
 typedef struct draft {
     table *source;
+    scheme *rules;
     column_plan plan;
     size_t rows;
     buffer bytes;   /* the texts, each with its NUL */
@@ -24,6 +26,7 @@ typedef struct draft {
 
 static void draft_clear(draft *work) {
     table_free(work->source);
+    scheme_free(work->rules);
     column_plan_clear(&work->plan);
     buffer_clear(&work->bytes);
     buffer_clear(&work->texts);
@@ -35,7 +38,7 @@ static void draft_clear(draft *work) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(draft, draft_clear)
 
 static emo_status drop(draft *work, size_t line, const char *reason, emo_error *error) {
-    const dropped_row row = {line, reason};
+    const dropped_row row = {line, reason, NULL};
     return buffer_append(&work->dropped, &row, sizeof row, error);
 }
 
@@ -72,7 +75,7 @@ static emo_status read_rows(draft *work, const progress *listener, emo_error *er
             return number > 1 ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it has no rows of data");
         TRY(add_row(work, number, scratch, error));
         if (number % ROWS_PER_REPORT == 0) {
-            const double share = line_reader_share(work->source->lines);
+            const double share = table_share(work->source);
             TRY(progress_report(listener, "Reading", MAX(share, 0), 1, error));
         }
     }
@@ -92,6 +95,24 @@ static bool ends_with_totals(const draft *work) {
     return cell_among((const char *)work->bytes.data + last->start, words);
 }
 
+static emo_status find_left_out(draft *work, const char **reasons, emo_error *error) {
+    const grid *cells = &work->cells[ROLE_LABEL];
+    AUTO_FREE bool *left_out = NULL;
+    TRY_ALLOC(left_out, cells->values->len, error);
+    for (size_t id = 0; id < cells->values->len; id++)
+        left_out[id] = scheme_leaves_out(work->rules, grid_value_at(cells, id)->cell);
+    for (size_t r = 0; r < work->rows; r++)
+        if (!reasons[r] && left_out[*grid_row(cells, r)])
+            reasons[r] = "left out by the scheme";
+    return EMO_OK;
+}
+
+static const char *reason_for_lack(const known_corpus *known, int role) {
+    if (known && known->bare && known->bare->between_annotators)
+        return "the annotators differ";
+    return role == ROLE_LABEL ? "no label" : "no appraisal";
+}
+
 /* Whether an empty cell is a missing label depends on the form, so this waits for all rows. */
 static emo_status drop_incomplete(draft *work, const char *type, emo_error *error) {
     AUTO_FREE const char **reasons = NULL;
@@ -106,8 +127,10 @@ static emo_status drop_incomplete(draft *work, const char *type, emo_error *erro
         TRY(label_form_find(cells, hints, &work->forms[role], error));
         for (size_t r = 0; r < work->rows; r++)
             if (!labels_complete(cells, work->forms[role], r))
-                reasons[r] = role == ROLE_LABEL ? "no label" : "no appraisal";
+                reasons[r] = reason_for_lack(work->source->known, role);
     }
+    if (work->plan.of[ROLE_LABEL].count > 0 && work->forms[ROLE_LABEL] == FORM_NAME)
+        TRY(find_left_out(work, reasons, error));
     if (ends_with_totals(work))
         reasons[work->rows - 1] = "a row of totals";
     row_text *texts = work->texts.data;
@@ -126,6 +149,19 @@ static emo_status drop_incomplete(draft *work, const char *type, emo_error *erro
     return EMO_OK;
 }
 
+static void locate_dropped(const table *source, corpus *data) {
+    data->file_names = g_new0(char *, source->files->len + 1);
+    for (size_t i = 0; i < source->files->len; i++)
+        data->file_names[i] = g_strdup(table_file_at(source, i)->name);
+    for (dropped_row *row = data->dropped; row < data->dropped + data->dropped_count; row++)
+        row->file = data->file_names[table_locate(source, &row->line) - table_file_at(source, 0)];
+}
+
+char *dropped_row_place(const dropped_row *row) {
+    return row->file ? g_strdup_printf("%s, line %zu", row->file, row->line)
+                     : g_strdup_printf("line %zu", row->line);
+}
+
 static void describe(draft *work, corpus *data) {
     char **names[ROLES] = {&data->columns.text, &data->columns.label, &data->columns.appraisal,
                            &data->columns.topic, &data->columns.group};
@@ -135,8 +171,10 @@ static void describe(draft *work, corpus *data) {
     data->format = work->source->description;
     data->dropped_count = work->dropped.size / sizeof *data->dropped;
     data->dropped = TAKE(work->dropped.data);
-    if (data->dropped)
-        qsort(data->dropped, data->dropped_count, sizeof *data->dropped, compare_dropped);
+    if (!data->dropped)
+        return;
+    qsort(data->dropped, data->dropped_count, sizeof *data->dropped, compare_dropped);
+    locate_dropped(work->source, data);
 }
 
 static emo_status finish(draft *work, corpus *data, emo_error *error) {
@@ -160,19 +198,21 @@ static emo_status finish(draft *work, corpus *data, emo_error *error) {
         TRY(categories_build(&cells[ROLE_TOPIC], "-1", &data->topics, error));
     if (data->columns.group)
         TRY(categories_build(&cells[ROLE_GROUP], NULL, &data->groups, error));
+    TRY(scheme_apply(work->rules, work->source->listener, data, error));
     return canonical_arrange(data, work->texts.data, error);
 }
 
 static void note_dropped(const corpus *data, const progress *listener) {
-    enum { LISTED = 5 };
+    const size_t listed = data->dropped_count > 0 && data->dropped->file ? 2 : 5;
     g_autoptr(GString) list = g_string_new("");
-    for (size_t i = 0; i < MIN(data->dropped_count, LISTED); i++)
-        g_string_append_printf(list, "%sline %zu (%s)", i ? ", " : "", data->dropped[i].line,
-                               data->dropped[i].reason);
+    for (size_t i = 0; i < MIN(data->dropped_count, listed); i++) {
+        g_autofree char *place = dropped_row_place(&data->dropped[i]);
+        g_string_append_printf(list, "%s%s (%s)", i ? ", " : "", place, data->dropped[i].reason);
+    }
     if (data->dropped_count > 0)
         progress_note(listener, "Dropped %zu of %zu rows: %s%s", data->dropped_count,
                       data->dropped_count + data->rows, list->str,
-                      data->dropped_count > LISTED ? " and more; inspect lists them all" : "");
+                      data->dropped_count > listed ? " and more; inspect lists them all" : "");
 }
 
 /* The two readings of a label column that a user may not expect. */
@@ -192,15 +232,26 @@ static void note_form(const corpus *data, label_form form, const progress *liste
             labels->count);
 }
 
+/* The kind of label, where the flags or a known corpus tell it; or NULL. */
+static const char *label_type(const draft *work, const data_options *options) {
+    const known_corpus *known = work->source->known;
+    if (options->label_type)
+        return options->label_type;
+    if (known && !options->label)
+        return known->label_type;
+    return options->threshold && work->plan.of[ROLE_APPRAISAL].count == 0 ? "rating" : NULL;
+}
+
 static emo_status read_into(draft *work, const char *path, const data_options *options,
                             corpus_need need, const progress *listener, corpus *data,
                             emo_error *error) {
     const bool labelled = need == CORPUS_LABELS;
     const bool has_columns = labelled || options->label || options->topic || options->group;
     TRY(table_open(path, options, has_columns, listener, &work->source, error));
+    TRY(scheme_open(options, work->source->known, &work->rules, error));
     TRY(columns_plan(work->source, options, labelled, listener, &work->plan, error));
     TRY(read_rows(work, listener, error));
-    TRY(drop_incomplete(work, options->label_type, error));
+    TRY(drop_incomplete(work, label_type(work, options), error));
     return finish(work, data, error);
 }
 
@@ -209,15 +260,27 @@ emo_status corpus_read(const char *path, const data_options *options, corpus_nee
     AUTO(corpus) data = NULL;
     TRY_ALLOC(data, 1, error);
     data->path = g_utf8_make_valid(path, -1);
+    data->scheme = g_strdup(options->scheme);
+    data->threshold = g_strdup(options->threshold);
     g_auto(draft) work = {0};
     const emo_status status = read_into(&work, path, options, need, listener, data, error);
     if (status != EMO_OK)
         return table_blame(work.source, data->path, status, error);
-    if (!options->label_type)
+    if (!label_type(&work, options))
         note_form(data, work.forms[ROLE_LABEL], listener);
     note_dropped(data, listener);
     *out = TAKE(data);
     return EMO_OK;
+}
+
+const char *corpus_recognise(const char *path, const data_options *options) {
+    AUTO(table) source = NULL;
+    emo_error ignored;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        table_open(path, options, true, NULL, &source, &ignored) != EMO_OK)
+        return NULL;
+    const known_corpus *known = known_corpus_recognise(source->names);
+    return known ? known->name : NULL;
 }
 
 static void label_set_clear(label_set *labels) {
@@ -250,6 +313,9 @@ void corpus_free(corpus *data) {
     category_set_clear(&data->groups);
     free(data->units);
     free(data->dropped);
+    g_free(data->scheme);
+    g_free(data->threshold);
     free(data->text_bytes);
+    g_strfreev(data->file_names);
     free(data);
 }

@@ -30,6 +30,7 @@ typedef struct category_set {
 typedef struct dropped_row {
     size_t line;
     const char *reason; /* "no text", "no label", ... */
+    const char *file;   /* within the folder that was read; NULL if a file was */
 } dropped_row;
 
 /* The columns that were read, as the flags would name them; NULL for those that were not. */
@@ -61,7 +62,10 @@ typedef struct corpus {
     size_t dropped_count;
     dropped_row *dropped;
 
-    char *text_bytes; /* what `texts` points into */
+    char *scheme, *threshold; /* as the flags gave them, or NULL */
+
+    char *text_bytes;  /* what `texts` points into */
+    char **file_names; /* what `dropped` points to */
 } corpus;
 
 typedef enum corpus_need {
@@ -73,6 +77,12 @@ typedef enum corpus_need {
  * is kept; whether there are enough rows and labels for a job is for that job to say. */
 emo_status corpus_read(const char *path, const data_options *options, corpus_need need,
                        const progress *listener, corpus **out, emo_error *error);
+
+/* "line 3", or "FILE, line 3". Release it with g_free. */
+char *dropped_row_place(const dropped_row *row);
+
+/* The name of the known corpus whose columns a regular file has, or NULL. */
+const char *corpus_recognise(const char *path, const data_options *options);
 
 void corpus_free(corpus *data);
 DEFINE_AUTO(corpus)

@@ -33,6 +33,8 @@ static emo_status open_with(table *source, const data_options *options, const ch
     data_options expected = *options;
     if (known && !expected.text)
         expected.text = known->text;
+    if (known && !expected.label)
+        expected.label = known->label;
     TRY(header_find(source, &expected, shape.width, error));
     guint text;
     if (broken && g_ptr_array_find_with_equal_func(source->names, known->text, g_str_equal, &text))
@@ -65,7 +67,7 @@ static emo_status csv_next(table *source, emo_error *error) {
     return EMO_OK;
 }
 
-const table_format csv_format = {"csv", (const char *const[]){"csv", "psv", NULL}, csv_open,
-                                 csv_next};
-const table_format tsv_format = {"tsv", (const char *const[]){"tsv", "tab", NULL}, tsv_open,
-                                 csv_next};
+const table_format csv_format = {"csv", (const char *const[]){"csv", "psv", NULL}, .open = csv_open,
+                                 .next = csv_next};
+const table_format tsv_format = {"tsv", (const char *const[]){"tsv", "tab", NULL}, .open = tsv_open,
+                                 .next = csv_next};

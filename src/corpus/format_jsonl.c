@@ -75,4 +75,4 @@ static emo_status jsonl_next(table *source, emo_error *error) {
 }
 
 const table_format jsonl_format = {"jsonl", (const char *const[]){"jsonl", "ndjson", "json", NULL},
-                                   jsonl_open, jsonl_next};
+                                   .open = jsonl_open, .next = jsonl_next};

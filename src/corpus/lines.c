@@ -187,6 +187,10 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
     return EMO_OK;
 }
 
+size_t line_reader_count(const line_reader *reader) {
+    return reader->number;
+}
+
 bool line_reader_ready(line_reader *reader) {
     struct pollfd waiting = {.fd = reader->file, .events = POLLIN};
     while (!reader->seekable && !line_in_hand(reader)) {

@@ -24,6 +24,9 @@ emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *er
  * says that it is the `last`. */
 emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo_error *error);
 
+/* The number of the last line read. */
+size_t line_reader_count(const line_reader *reader);
+
 /* Whether the next line can be had without waiting. */
 bool line_reader_ready(line_reader *reader);
 

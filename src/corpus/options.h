@@ -11,9 +11,11 @@ typedef struct data_options {
     const char *topic;
     const char *group;
     const char *encoding;
-    const char *format; /* "csv", "tsv", "jsonl" or "lines" */
-    const char *header; /* "yes" or "no" */
-    const char *corpus; /* the name of a known layout */
+    const char *format;    /* "csv", "tsv", "jsonl" or "lines" */
+    const char *header;    /* "yes" or "no" */
+    const char *corpus;    /* the name of a known layout */
+    const char *scheme;    /* "unified", or a file */
+    const char *threshold; /* the least rating that becomes a label */
 } data_options;
 
 #endif

@@ -46,6 +46,10 @@ void record_add(record *row, const char *bytes, size_t size) {
     }
 }
 
+void record_replace(record *row, size_t column, const char *cell) {
+    set_cell(row, column, cell, strlen(cell));
+}
+
 void record_join(record *row, size_t first, size_t extra, char separator) {
     g_autoptr(GString) joined = g_string_new(record_cell(row, first));
     for (size_t i = 1; i <= extra; i++)

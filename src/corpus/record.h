@@ -26,6 +26,8 @@ void record_start(record *row, size_t line);
 /* NULL `bytes` add an absent cell. */
 void record_add(record *row, const char *bytes, size_t size);
 
+void record_replace(record *row, size_t column, const char *cell);
+
 /* Makes one cell of `first` and the `extra` cells after it, with `separator` between them. */
 void record_join(record *row, size_t first, size_t extra, char separator);
 

@@ -51,7 +51,7 @@ bool text_stream_ready(text_stream *stream) {
 }
 
 double text_stream_share(const text_stream *stream) {
-    return line_reader_share(stream->source->lines);
+    return table_share(stream->source);
 }
 
 void text_stream_free(text_stream *stream) {

@@ -22,8 +22,8 @@ static emo_status plain_next(table *source, emo_error *error) {
     return EMO_OK;
 }
 
-static const table_format plain_format = {"lines", (const char *const[]){NULL}, plain_open,
-                                          plain_next};
+static const table_format plain_format = {"lines", (const char *const[]){NULL}, .open = plain_open,
+                                          .next = plain_next};
 
 static const table_format *const formats[] = {&csv_format, &tsv_format, &jsonl_format,
                                               &plain_format};
@@ -75,6 +75,10 @@ static emo_status format_by_content(table *source, const data_options *options, 
 
 static emo_status choose_format(table *source, const char *path, const data_options *options,
                                 bool needed, emo_error *error) {
+    if (source->known && source->known->bare) {
+        source->format = &bare_format;
+        return EMO_OK;
+    }
     if (options->format) {
         for (size_t i = 0; i < COUNT_OF(formats); i++)
             if (strcmp(options->format, formats[i]->name) == 0)
@@ -90,6 +94,66 @@ static emo_status choose_format(table *source, const char *path, const data_opti
     return source->format ? EMO_OK : format_by_content(source, options, needed, error);
 }
 
+static void file_clear(gpointer pointer) {
+    table_file *file = pointer;
+    g_free(file->path);
+    g_free(file->name);
+    g_free(file->stem);
+}
+
+static void add_file(table *source, const char *path, const char *name) {
+    g_autofree char *base = g_path_get_basename(path ? path : "-");
+    for (int i = g_str_has_suffix(base, ".gz"); i >= 0 && strrchr(base, '.'); i--)
+        *strrchr(base, '.') = '\0';
+    const table_file file = {g_strdup(path), name ? g_utf8_make_valid(name, -1) : NULL,
+                             g_utf8_make_valid(base, -1), 0};
+    g_array_append_val(source->files, file);
+}
+
+static emo_status list_files(table *source, const char *path, emo_error *error) {
+    if (!path || !source->known || !g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        add_file(source, path, NULL);
+        return EMO_OK;
+    }
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *folder = g_build_filename(path, "/", NULL);
+    TRY(known_corpus_files(source->known, folder, paths, error));
+    for (size_t i = 0; i < paths->len; i++)
+        add_file(source, paths->pdata[i], (char *)paths->pdata[i] + strlen(folder));
+    const char *first = table_file_at(source, 0)->name;
+    if (paths->len == 1)
+        progress_note(source->listener, "Reading %s", first);
+    else
+        progress_note(source->listener, "Reading %u files, from %s to %s", paths->len, first,
+                      table_file_at(source, paths->len - 1)->name);
+    return EMO_OK;
+}
+
+emo_status table_open_file(table *source, size_t index, emo_error *error) {
+    table_file *file = table_file_at(source, index);
+    if (index > 0)
+        file->lines_before = file[-1].lines_before + line_reader_count(source->lines);
+    source->file = index;
+    g_clear_pointer(&source->lines, line_reader_free);
+    const char *encoding = source->encoding;
+    g_autofree char *base = g_path_get_basename(file->path ? file->path : "-");
+    if (!encoding && source->known)
+        encoding = swap_find(source->known->encodings, base);
+    return line_reader_open(file->path, encoding, source->listener, &source->lines, error);
+}
+
+const table_file *table_locate(const table *source, size_t *line) {
+    const table_file *file = table_file_at(source, source->file);
+    while (file->lines_before >= *line && file > table_file_at(source, 0))
+        file--;
+    *line -= file->lines_before;
+    return file;
+}
+
+double table_share(const table *source) {
+    return ((double)source->file + line_reader_share(source->lines)) / source->files->len;
+}
+
 emo_status table_open(const char *path, const data_options *options, bool needed,
                       const progress *listener, table **out, emo_error *error) {
     AUTO(table) source = NULL;
@@ -97,23 +161,35 @@ emo_status table_open(const char *path, const data_options *options, bool needed
     source->row = record_new();
     source->names = g_ptr_array_new_with_free_func(g_free);
     source->first_line = 1;
+    source->listener = listener;
+    source->encoding = options->encoding;
+    source->files = g_array_new(FALSE, FALSE, sizeof(table_file));
+    g_array_set_clear_func(source->files, file_clear);
     if (g_strcmp0(path, "-") == 0)
         path = NULL;
     if (options->corpus)
         TRY(known_corpus_find(options->corpus, &source->known, error));
-    TRY(line_reader_open(path, options->encoding, listener, &source->lines, error));
-    TRY(choose_format(source, path, options, needed || source->known, error));
+    TRY(list_files(source, path, error));
+    TRY(table_open_file(source, 0, error));
+    TRY(choose_format(source, table_file_at(source, 0)->path, options, needed || source->known,
+                      error));
     TRY(source->format->open(source, options, error));
     *out = TAKE(source);
     return EMO_OK;
 }
 
 emo_status table_rewind(table *source, bool last, emo_error *error) {
+    if (source->format->rewind)
+        return source->format->rewind(source, source->first_line, last, error);
     return line_reader_rewind(source->lines, source->first_line, last, error);
 }
 
 emo_status table_next(table *source, emo_error *error) {
-    return source->format->next(source, error);
+    const emo_status status = source->format->next(source, error);
+    const char *name = table_file_at(source, source->file)->name;
+    if (status == EMO_BAD_INPUT && name)
+        error_prefix(error, "%s", name);
+    return status;
 }
 
 bool table_row_is_header(const table *source) {
@@ -141,6 +217,7 @@ void table_free(table *source) {
     if (!source)
         return;
     line_reader_free(source->lines);
+    g_array_unref(source->files);
     record_free(source->row);
     g_ptr_array_unref(source->names);
     free(source);

@@ -17,11 +17,24 @@ typedef struct table_format {
     emo_status (*open)(table *source, const data_options *options, emo_error *error);
     /* Reads the next row into `source->row`. */
     emo_status (*next)(table *source, emo_error *error);
+    /* Optional, where rows are not simply the lines of `source->lines`: goes back to `line`. */
+    emo_status (*rewind)(table *source, size_t line, bool last, emo_error *error);
 } table_format;
+
+typedef struct table_file {
+    char *path; /* NULL for standard input */
+    char *name; /* within the folder that was given; NULL if a file was */
+    char *stem; /* without folders or extensions */
+    size_t lines_before;
+} table_file;
 
 struct table {
     const table_format *format;
     const known_corpus *known; /* or NULL */
+    const progress *listener;
+    const char *encoding;
+    GArray *files; /* table_file; only a known corpus's folder gives more than one */
+    size_t file;   /* the one that `lines` reads */
     line_reader *lines;
     record *row;
 
@@ -40,6 +53,19 @@ struct table {
 emo_status table_open(const char *path, const data_options *options, bool needed,
                       const progress *listener, table **out, emo_error *error);
 
+static inline table_file *table_file_at(const table *source, size_t index) {
+    return &g_array_index(source->files, table_file, index);
+}
+
+/* Turns to the first file, or to the next. */
+emo_status table_open_file(table *source, size_t index, emo_error *error);
+
+/* The file that a row's line is in; `line` becomes its number there. */
+const table_file *table_locate(const table *source, size_t *line);
+
+/* The share of the table that has been read; negative for a pipe. */
+double table_share(const table *source);
+
 /* Goes to the first row of data. `last` promises that this will not be done again. */
 emo_status table_rewind(table *source, bool last, emo_error *error);
 
@@ -56,6 +82,6 @@ emo_status table_blame(const table *source, const char *path, emo_status status,
 void table_free(table *source);
 DEFINE_AUTO(table)
 
-extern const table_format csv_format, tsv_format, jsonl_format;
+extern const table_format csv_format, tsv_format, jsonl_format, bare_format;
 
 #endif

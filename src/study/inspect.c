@@ -133,10 +133,11 @@ static void report_dropped(const corpus *data, study_output *output) {
     g_string_append_printf(output->summary, "\nRows dropped: %zu\n", data->dropped_count);
     for (size_t i = 0; i < data->dropped_count; i++) {
         const dropped_row *row = &data->dropped[i];
-        json_array_append_new(
-            rows, json_pack("{sIss}", "line", (json_int_t)row->line, "reason", row->reason));
-        if (i < LISTED)
-            g_string_append_printf(output->summary, "  line %zu: %s\n", row->line, row->reason);
+        json_array_append_new(rows, json_pack("{ss*sIss}", "file", row->file, "line",
+                                              (json_int_t)row->line, "reason", row->reason));
+        g_autofree char *place = i < LISTED ? dropped_row_place(row) : NULL;
+        if (place)
+            g_string_append_printf(output->summary, "  %s: %s\n", place, row->reason);
     }
     if (data->dropped_count > LISTED)
         g_string_append(output->summary, "  and more; --json lists them all\n");
