@@ -16,9 +16,7 @@ import time
 def serve(setup, sizes, pipe):
     import gpu_peer
     import torch
-    from torch._inductor import select_algorithm
 
-    select_algorithm.PRINT_AUTOTUNE = False
     runs = gpu_peer.SETUPS[setup](sizes)
     torch.cuda.synchronize()
     pipe.send(torch.__version__)

@@ -19,7 +19,6 @@ compile() {
 }
 
 build() {
-    export out && export -f compile
     printf '%s\n' src/compute/cuda/*.{cu,c} src/{base,compute,compute/cpu,model,train}/*.c \
         tests/cuda/{main,operations,rig,training}.c bench/encoder.c |
         xargs -P "$(nproc)" -I{} bash -c 'compile {}'
@@ -41,24 +40,37 @@ run() {
     return $status
 }
 
+# racecheck reports hazards inside cuBLAS's closed nvjet kernels, and faults when told to skip them.
+# So it sees all kernels, and a hazard fails the check unless both accesses are nvjet's.
+races() {
+    set -o pipefail
+    compute-sanitizer --tool racecheck --print-limit 0 "$out/cuda_check" operations | awk '
+        { print }
+        /access at nvjet_/ { theirs++; next }
+        /access at|Sanitizer Error/ { others++ }
+        END { printf "%d reports outside cuBLAS, %d inside\n", others, theirs; exit (others > 0) }'
+}
+
 check() {
     local sanitize=(compute-sanitizer --error-exitcode 1 --tool) jobs=() status=0
     (build)
     run agreement "$out/cuda_check" large & jobs+=($!)
     run memcheck-operations "${sanitize[@]}" memcheck "$out/cuda_check" operations & jobs+=($!)
     run memcheck-training "${sanitize[@]}" memcheck "$out/cuda_check" training & jobs+=($!)
-    # racecheck reports hazards inside cuBLAS's own nvjet kernels, whose source is closed.
-    run racecheck "${sanitize[@]}" racecheck --kernel-name-exclude kns=nvjet \
-        "$out/cuda_check" operations & jobs+=($!)
+    run racecheck bash -c races & jobs+=($!)
     for job in "${jobs[@]}"; do
         wait "$job" || status=1
     done
     return $status
 }
 
+export out
+export -f compile races
+
 # PyTorch compiles meanwhile, and nothing is timed until the checks have closed the pipe.
 if python3 -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))'; then
-    check | python3 bench/gpu.py --after-input "$out/bench_encoder"
+    check | python3 bench/gpu.py --after-input "$out/bench_encoder" 2>"$out/pytorch.log" ||
+        { echo "FAILED: see the logs in $out" && exit 1; }
 else
     check
     echo "PyTorch is not installed, so nothing was timed."
