@@ -28,7 +28,7 @@ void on_every_rig(void **state) {
     for (size_t i = 0; i < COUNT_OF(caps); i++) {
         AUTO(device) place = NULL;
         setenv("ONEDNN_MAX_CPU_ISA", caps[i], 1);
-        setenv("EMOTOPIC_PRODUCTS", i == 0 ? "onednn" : "", 1);
+        setenv("EMOTOPIC_PRODUCTS", i == 0 ? "onednn" : "tile", 1);
         assert_ok(cpu_device_new(&place, &error));
         if (strcmp(place->name, previous.name) == 0)
             continue;

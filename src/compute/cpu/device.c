@@ -49,19 +49,29 @@ static instruction_set choose_instruction_set(void) {
     return best;
 }
 
-/* Up to AVX-512, our tile runs near the arithmetic peak and finishes its sums while they are in the
- * cache. oneDNN takes over where it has AMX, or wherever EMOTOPIC_PRODUCTS=onednn says so. */
-static unsigned choose_onednn_precisions(const instruction_set *set) {
+/* Large products in a processor's default precision go to oneDNN, but for bf16 without AMX, where
+ * our tile's lead decides the speed targets (docs/architecture.md). Below LARGE_PRODUCT
+ * multiplications of words, calling oneDNN is not worth its set-up. */
+static onednn_share choose_onednn_share(const instruction_set *set) {
 #ifdef EMO_ONEDNN
+    enum {
+        FP32 = 1 << PRECISION_FP32,
+        NARROW = 1 << PRECISION_BF16 | 1 << PRECISION_INT8,
+        LARGE_PRODUCT = 1 << 23
+    };
     const char *wish = getenv("EMOTOPIC_PRODUCTS");
     if (wish && strcmp(wish, "onednn") == 0)
-        return 1U << PRECISION_FP32 | 1U << PRECISION_BF16 | 1U << PRECISION_INT8;
-    if (set->has_bf16 && onednn_has_amx())
-        return 1U << PRECISION_BF16 | 1U << PRECISION_INT8;
+        return (onednn_share){FP32 | NARROW, 0};
+    if ((wish && strcmp(wish, "tile") == 0) || set->kernels == &kernels_baseline)
+        return (onednn_share){0};
+    if (!set->has_bf16)
+        return (onednn_share){FP32, LARGE_PRODUCT};
+    if (onednn_has_amx())
+        return (onednn_share){NARROW, LARGE_PRODUCT};
 #else
     (void)set;
 #endif
-    return 0;
+    return (onednn_share){0};
 }
 
 static size_t level2_bytes(void) {
@@ -99,10 +109,12 @@ static device_plan cpu_plan(const device *place, workload kind, size_t stream_by
     return (device_plan){.streams = (int)streams, .batch_rows = 512};
 }
 
-/* oneDNN compiles each size, and sums bf16 rows in blocks of 32. */
+/* oneDNN compiles each size, and sums rows in blocks of 16 words. Our tile takes any size. */
 static int cpu_round_rows(const device *place, int rows) {
-    return ((const cpu_device *)place)->onednn_precisions && rows > 16 ? (int)round_up(rows, 32)
-                                                                       : rows;
+    const unsigned precisions = ((const cpu_device *)place)->onednn.precisions;
+    if (!precisions || rows <= 16)
+        return rows;
+    return (int)round_up(rows, precisions >> PRECISION_BF16 & 1 ? 32 : 16);
 }
 
 static const compute_ops cpu_ops = {
@@ -144,9 +156,9 @@ emo_status cpu_device_new(device **out, emo_error *error) {
     cpu_device *cpu;
     TRY_ALLOC(cpu, 1, error);
     *cpu = (cpu_device){{.ops = &cpu_ops}, set.kernels,    set.has_bf16,
-                        set.has_int8,      level2_bytes(), choose_onednn_precisions(&set)};
+                        set.has_int8,      level2_bytes(), choose_onednn_share(&set)};
     snprintf(cpu->base.name, sizeof cpu->base.name, "cpu (%s%s)", set.name,
-             cpu->onednn_precisions ? ", oneDNN" : "");
+             cpu->onednn.precisions ? ", oneDNN" : "");
     *out = &cpu->base;
     return EMO_OK;
 }

@@ -1,5 +1,5 @@
-/* oneDNN's products, for processors with matrix units that loops/multiply.h does not reach. They
- * take the same operands, and also run on the calling thread. */
+/* oneDNN's products. They take the operands of loops/multiply.h, and also run on the calling
+ * thread. */
 #ifndef EMO_COMPUTE_CPU_ONEDNN_H
 #define EMO_COMPUTE_CPU_ONEDNN_H
 

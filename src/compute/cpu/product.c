@@ -151,7 +151,8 @@ void product_run(cpu_stream *cpu, const product *p) {
     /* A panel too long to stay in the cache is at least read for several strips at once. */
     const cpu_device *place = (const cpu_device *)cpu->base.device;
     const bool long_panel = sizeof(uint32_t) * p->words * PANEL > place->cache_bytes / 2;
-    const bool by_onednn = place->onednn_precisions >> p->precision & 1 && columns >= PANEL;
+    const bool by_onednn = place->onednn.precisions >> p->precision & 1 && columns >= PANEL &&
+                           (size_t)rows * columns * p->words >= place->onednn.least_work;
     const int panels = divide_up(columns, PANEL);
     /* oneDNN's order of sums may depend on a block's height, which then must not follow the
      * threads. */

@@ -80,7 +80,7 @@ emo_status cpu_stream_new(device *place, stream **out, emo_error *error) {
     TRY_ALLOC(cpu, 1, error);
     cpu->base = (stream){place->ops, place};
     cpu->kernels = ((cpu_device *)place)->kernels;
-    if (((cpu_device *)place)->onednn_precisions && !(cpu->onednn = onednn_new())) {
+    if (((cpu_device *)place)->onednn.precisions && !(cpu->onednn = onednn_new())) {
         free(cpu);
         return FAIL_MEMORY(error, "oneDNN");
     }

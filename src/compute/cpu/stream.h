@@ -5,12 +5,18 @@
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/onednn.h"
 
+/* Which products go to oneDNN. */
+typedef struct onednn_share {
+    unsigned precisions; /* a bit for each */
+    size_t least_work;   /* rows x columns x words */
+} onednn_share;
+
 typedef struct cpu_device {
     device base;
     const kernels *kernels;
     bool has_bf16, has_int8;
-    size_t cache_bytes;         /* of a core's level 2 cache */
-    unsigned onednn_precisions; /* a bit for each precision whose large products go to oneDNN */
+    size_t cache_bytes; /* of a core's level 2 cache */
+    onednn_share onednn;
 } cpu_device;
 
 typedef struct scratch {

@@ -9,7 +9,7 @@
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* Taking rows a strip at a time lets each row's chain of sums hide the others' latency. */
-#define EACH_ROW(r) UNROLL for (int r = 0; r < STRIP; r++)
+#define EACH_ROW(r) UNROLL for (int(r) = 0; (r) < STRIP; (r)++)
 
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
