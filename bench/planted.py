@@ -1,6 +1,6 @@
 """Plants topic bias in ISEAR's texts, audits each corpus, and checks the verdicts.
 
-    python bench/planted.py [--seeds N] [--rows N] [CASE...]
+    python bench/planted.py [--seeds N] [--first-seed N] [--rows N] [CASE...]
 
 It exits with 1 if any verdict is not the one that its case calls for.
 """
@@ -114,13 +114,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--rows", type=int, default=5000)
     arguments = parser.parse_args()
     line = "{:<13}{:<5}{:<26}{:<26}{:<26}{}"
     print(line.format("case", "seed", "association", "excess gap", "reliance", ""))
     wrong = 0
     for name in arguments.cases or CASES:
-        for seed in range(1, arguments.seeds + 1):
+        for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
             findings = audit(CASES[name], arguments.rows, seed)
             right = as_expected(CASES[name], findings)
             wrong += not right

@@ -20,7 +20,7 @@ typedef struct audit_row {
     int topic;          /* an id, or -1 for an outlier */
     int unseen_model;   /* the model that lacked this row's topic; MODEL_SEEN if none did */
     float x, y;         /* its place on the map */
-    bool tested;        /* false: it has no answers, since not all folds were run */
+    bool tested;        /* false: no answers, since its fold was not run or it is a surplus copy */
     bool against_topic; /* its label is rarer in its topic than overall */
 } audit_row;
 

@@ -6,7 +6,7 @@
 #include "stats/shuffle.h"
 
 /* What a row does in the fits of one fold. */
-typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST } row_role;
+typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST, ROLE_NONE } row_role;
 
 static emo_status count_units(const audit_subject *subject, size_t *units, emo_error *error) {
     const topic_table *table = subject->topics.all;
@@ -72,6 +72,23 @@ static emo_status assign_columns(const audit_subject *subject, audit_plan *plan,
     return EMO_OK;
 }
 
+static emo_status assign_folds(const audit_subject *subject, audit_plan *plan, emo_error *error) {
+    const corpus *source = subject->source;
+    AUTO_FREE int32_t *kept = NULL, *folds = NULL;
+    TRY_ALLOC(kept, source->rows, error);
+    TRY_ALLOC(folds, source->rows, error);
+    TRY_ALLOC(plan->fold_of, source->rows, error);
+    split_rows subset = {source, kept, 0, subject->topics.set->row_topics};
+    for (size_t row = 0; row < source->rows; row++)
+        if (!subject->surplus[row])
+            kept[subset.count++] = source->order[row];
+    TRY(split_folds(&subset, plan->folds, rng_derive((uint64_t)subject->options->seed, "folds", 0),
+                    folds, error));
+    for (size_t row = 0, i = 0; row < source->rows; row++)
+        plan->fold_of[row] = subject->surplus[row] ? plan->folds : folds[i++];
+    return EMO_OK;
+}
+
 /* One validation set serves all of a fold's fits, less each one's held-out topic. */
 static emo_status assign_roles(const audit_subject *subject, const audit_plan *plan, int fold,
                                uint8_t *roles, emo_error *error) {
@@ -81,15 +98,16 @@ static emo_status assign_roles(const audit_subject *subject, const audit_plan *p
     TRY_ALLOC(validates, source->rows, error);
     split_rows subset = {source, rest, 0, subject->topics.set->row_topics};
     for (size_t row = 0; row < source->rows; row++)
-        if (plan->fold_of[row] != fold)
+        if (plan->fold_of[row] != fold && !subject->surplus[row])
             rest[subset.count++] = source->order[row];
     TRY(split_hold_out(&subset, subject->options->validation_share,
                        rng_derive((uint64_t)subject->options->seed, "validation", fold), validates,
                        error));
     for (size_t row = 0, i = 0; row < source->rows; row++)
-        roles[row] = plan->fold_of[row] == fold ? ROLE_TEST
-                     : validates[i++]           ? ROLE_VALIDATION
-                                                : ROLE_TRAIN;
+        roles[row] = subject->surplus[row]        ? ROLE_NONE
+                     : plan->fold_of[row] == fold ? ROLE_TEST
+                     : validates[i++]             ? ROLE_VALIDATION
+                                                  : ROLE_TRAIN;
     return EMO_OK;
 }
 
@@ -161,15 +179,11 @@ static emo_status list_rows(const audit_subject *subject, audit_plan *plan, emo_
 emo_status audit_plan_new(const audit_subject *subject, bool all_folds, audit_plan **out,
                           emo_error *error) {
     const settings *options = subject->options;
-    const corpus *source = subject->source;
     AUTO(audit_plan) plan = NULL;
     TRY_ALLOC(plan, 1, error);
-    TRY_ALLOC(plan->fold_of, source->rows, error);
     plan->folds = options->folds ? options->folds : USUAL_AUDIT_FOLDS;
     plan->folds_run = all_folds ? plan->folds : 1;
-    const split_rows all = {source, source->order, source->rows, subject->topics.set->row_topics};
-    TRY(split_folds(&all, plan->folds, rng_derive((uint64_t)options->seed, "folds", 0),
-                    plan->fold_of, error));
+    TRY(assign_folds(subject, plan, error));
     TRY(assign_columns(subject, plan, error));
     TRY(list_rows(subject, plan, error));
     *out = TAKE(plan);

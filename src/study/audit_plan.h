@@ -20,7 +20,7 @@ typedef struct audit_plan {
     int32_t held_out_ids[MOST_HELD_OUT];
     bool counted[MOST_HELD_OUT]; /* in the headline: the topic does not name feelings */
     int32_t *columns; /* [runs, rows]: the place of the row's topic among those held out, or -1 */
-    int32_t *fold_of; /* [rows] */
+    int32_t *fold_of; /* [rows]; `folds` for a surplus row */
     row_list tested;  /* the rows of the folds that are run */
     row_list validating; /* the rows that validate in any of them */
 

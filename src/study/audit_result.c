@@ -70,7 +70,7 @@ static json_t *plan_json(const audit_state *state) {
 }
 
 static json_t *cells_json(const audit_subject *subject, size_t id) {
-    const topic_table *table = subject->topics.all;
+    const topic_table *table = subject->listed;
     json_t *counts = json_array(), *means = json_array();
     json_t *npmi = json_array(), *significant = json_array();
     for (int label = 0; label < subject->data.labels; label++) {

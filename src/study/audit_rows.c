@@ -9,7 +9,7 @@ static audit_row describe_row(const audit_subject *subject, const audit_plan *pl
     return (audit_row){.number = (size_t)source->row_numbers[row],
                        .text = corpus_text(source, row),
                        .truth = source->labels.values + row * source->labels.count,
-                       .topic = subject->topics.all->row_topics[i],
+                       .topic = subject->listed->row_topics[i],
                        .unseen_model = plan->runs ? plan->columns[i] : MODEL_SEEN,
                        .x = place[0],
                        .y = place[1],

@@ -35,6 +35,24 @@ emo_status audit_check_corpus(const corpus *source, emo_error *error) {
     return EMO_OK;
 }
 
+/* Copies are kept at even steps of the canonical order, and so in their labels' proportions. */
+static emo_status mark_surplus(audit_subject *subject, emo_error *error) {
+    const corpus *source = subject->source;
+    const size_t limit = MAX(COPIES_KEPT, source->text_count / TEXTS_PER_COPY);
+    AUTO(partition) copies = NULL;
+    TRY_ALLOC(subject->surplus, source->rows, error);
+    TRY(partition_new(subject->text_of, source->rows, source->text_count, &copies, error));
+    for (size_t text = 0; text < source->text_count; text++) {
+        const row_list rows = partition_class(copies, text);
+        for (size_t i = 0; i < rows.count; i++) {
+            const bool surplus = (i + 1) * limit / rows.count == i * limit / rows.count;
+            subject->surplus[rows.rows[i]] = surplus;
+            subject->surplus_count += surplus;
+        }
+    }
+    return EMO_OK;
+}
+
 /* Each rating is scaled by its own range, and split at its mean wherever rows are counted. */
 static void scale_rating(audit_subject *subject, int label) {
     sample *data = &subject->data;
@@ -48,11 +66,11 @@ static void scale_rating(audit_subject *subject, int label) {
     for (size_t row = 0; row < data->rows; row++) {
         float *value = &column[row * data->labels];
         *value = highest > lowest ? (*value - lowest) / (highest - lowest) : 0;
-        sum += *value;
-        squares += (double)*value * *value;
+        sum += subject->surplus[row] ? 0 : *value;
+        squares += subject->surplus[row] ? 0 : (double)*value * *value;
     }
-    const double mean = sum / (double)data->rows;
-    data->variance += (squares / (double)data->rows - mean * mean) / data->labels;
+    const double kept = (double)(data->rows - subject->surplus_count), mean = sum / kept;
+    data->variance += (squares / kept - mean * mean) / data->labels;
     subject->lowest[label] = lowest;
     subject->highest[label] = highest;
     subject->present_above[label] = (float)mean;
@@ -81,6 +99,7 @@ static emo_status take_labels(audit_subject *subject, emo_error *error) {
         subject->units[i] = source->units[row];
         subject->text_of[i] = source->text_ids[row];
     }
+    TRY(mark_surplus(subject, error));
     for (int label = 0; label < (int)labels; label++) {
         subject->highest[label] = 1;
         subject->present_above[label] = 0.5F;
@@ -97,7 +116,8 @@ static emo_status take_view(const audit_subject *subject, const topic_request *r
     TRY_ALLOC(row_topics, data->rows, error);
     TRY(topics_of_corpus(request, listener, &view->set, error));
     for (size_t i = 0; i < data->rows; i++)
-        row_topics[i] = view->set->row_topics[subject->source->order[i]];
+        row_topics[i] =
+            subject->surplus[i] ? OUTLIER : view->set->row_topics[subject->source->order[i]];
     TRY(topic_table_new(data, row_topics, view->set->count, &view->all, error));
     for (size_t i = 0; i < data->rows; i++)
         if (row_topics[i] != OUTLIER && view->set->topics[row_topics[i]].names_feelings)
@@ -105,6 +125,20 @@ static emo_status take_view(const audit_subject *subject, const topic_request *r
     TRY(topic_table_new(data, row_topics, view->set->count, &view->headline, error));
     return association_measure(view->headline, (uint64_t)subject->options->seed, listener,
                                &view->tie, NULL, error);
+}
+
+static emo_status list_cells(audit_subject *subject, const progress *listener, emo_error *error) {
+    const topic_set *set = subject->topics.set;
+    const sample *data = &subject->data;
+    AUTO_FREE int32_t *row_topics = NULL;
+    TRY_ALLOC(row_topics, data->rows, error);
+    TRY_ALLOC(subject->significant, set->count * data->labels, error);
+    for (size_t i = 0; i < data->rows; i++)
+        row_topics[i] = set->row_topics[subject->source->order[i]];
+    TRY(topic_table_new(data, row_topics, set->count, &subject->listed, error));
+    association unused;
+    return association_measure(subject->listed, (uint64_t)subject->options->seed, listener, &unused,
+                               subject->significant, error);
 }
 
 emo_status audit_subject_new(const topic_request *request, const progress *listener,
@@ -124,11 +158,7 @@ emo_status audit_subject_new(const topic_request *request, const progress *liste
         TRY(take_view(subject, &asked, listener, &subject->check, error));
     }
 
-    const topic_table *all = subject->topics.all;
-    association with_feelings;
-    TRY_ALLOC(subject->significant, all->topics * subject->data.labels, error);
-    TRY(association_measure(all, (uint64_t)subject->options->seed, listener, &with_feelings,
-                            subject->significant, error));
+    TRY(list_cells(subject, listener, error));
     TRY(topic_table_weights(subject->topics.headline, &subject->weights, error));
     *out = TAKE(subject);
     return EMO_OK;
@@ -145,6 +175,8 @@ void audit_subject_free(audit_subject *subject) {
         return;
     clear_view(&subject->topics);
     clear_view(&subject->check);
+    topic_table_free(subject->listed);
+    free(subject->surplus);
     free(subject->text_of);
     free(subject->lowest);
     free(subject->highest);

@@ -10,7 +10,11 @@
 /* Fewer cannot be split into folds that each have rows to train, validate and test on. */
 enum { FEWEST_AUDIT_UNITS = 20, MOST_GIVEN_TOPICS = 1000 };
 
-/* One division of the rows into topics. */
+/* A text that stands thousands of times would be most of every score and of all training. It keeps
+ * this many rows, or one for every TEXTS_PER_COPY distinct texts if that is more. */
+enum { COPIES_KEPT = 20, TEXTS_PER_COPY = 50 };
+
+/* One division of the rows into topics. Surplus rows are in none. */
 typedef struct topic_view {
     topic_set *set;
     topic_table *all;      /* of every topic */
@@ -22,13 +26,16 @@ typedef struct audit_subject {
     const settings *options;
     const corpus *source;
     sample data;
-    int32_t *text_of;        /* [rows] */
+    int32_t *text_of; /* [rows] */
+    bool *surplus;    /* [rows]: copies past the limit, which only `listed` counts */
+    size_t surplus_count;
     float *lowest, *highest; /* [labels]: what 0 and 1 of the truth stand for */
 
     topic_view topics;
-    topic_view check;  /* found again with the labels erased; `set` is NULL for given topics */
-    bool *significant; /* [topics, labels], in topics.all */
-    float *weights;    /* [rows, labels], that balance topics.headline */
+    topic_view check;    /* found again with the labels erased; `set` is NULL for given topics */
+    topic_table *listed; /* of every topic and every row */
+    bool *significant;   /* [topics, labels], in `listed` */
+    float *weights;      /* [rows, labels], that balance topics.headline */
 
     float *truth, *present_above; /* what `data` points to */
     int32_t *units;

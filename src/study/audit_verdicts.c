@@ -53,20 +53,17 @@ static finding judge_reliance(const audit_subject *subject, const topic_view *vi
     return gated;
 }
 
-/* Where the topics are the labels in disguise, a classifier that reads the labels well seems to
- * lean on them, and loses a label's clearest texts when one is held out. */
-static finding unless_topics_are_labels(const audit_subject *subject, finding judged) {
-    const finding tie = judge_data(subject).association;
-    return tie.reason == REASON_TOPICS_ARE_LABELS ? confirmed(subject, judged, tie) : judged;
-}
-
-/* Unfamiliar words move a text's embedding, and so its answer, even if they say nothing about any
- * label. The control does not explain that loss, yet it is no topic bias. */
+/* Two things besides topic bias make a gap that the control does not. Unfamiliar words move a
+ * text's embedding, and so its answer, even if they say nothing about any label. And a cluster that
+ * is a label in disguise takes that label's clearest texts with it. */
 static finding judge_gap(const audit_subject *subject, estimate gap, verdict_reason if_missing) {
-    const finding judged = unless_topics_are_labels(subject, judge(subject, gap, if_missing));
-    if (judged.verdict == VERDICT_FOUND && subject->topics.tie.p > ASSOCIATION_GATE)
+    const finding judged = judge(subject, gap, if_missing);
+    const data_findings data = judge_data(subject);
+    const bool untied =
+        subject->topics.tie.p > ASSOCIATION_GATE || data.association.verdict == VERDICT_NEGLIGIBLE;
+    if (judged.verdict == VERDICT_FOUND && untied)
         return finding_overruled(judged, VERDICT_INCONCLUSIVE, REASON_MISSING_COVERAGE);
-    return judged;
+    return confirmed(subject, judged, data.check);
 }
 
 /* A classifier that learnt nothing beats the constant answer half the time, so it must do so
@@ -88,8 +85,10 @@ method_findings judge_method(const audit_subject *subject, const audit_plan *pla
                                  isnan(scores->gap.value) ? no_gap : REASON_NO_CONTROL);
     found.reliance_check = judge_reliance(subject, &subject->check, scores->reliance_check);
     const finding reliance = judge_reliance(subject, &subject->topics, scores->reliance);
-    found.reliance =
-        unless_topics_are_labels(subject, confirmed(subject, reliance, found.reliance_check));
+    /* Reliance is relative to the tie, so a faint tie that outlasts the erasure confirms nothing.
+     */
+    found.reliance = confirmed(subject, confirmed(subject, reliance, found.reliance_check),
+                               judge_data(subject).check);
 
     const verdict_reason flaw = why_invalid(plan, scores);
     finding *const all[] = {&found.gap, &found.excess_gap, &found.reliance, &found.reliance_check};

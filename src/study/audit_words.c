@@ -106,7 +106,13 @@ static void topic_caveats(const audit_state *state, json_t *list) {
                                held_out, set->count, MOST_HELD_OUT, FEWEST_HELD_OUT_UNITS));
 }
 
-static void label_caveats(const audit_state *state, json_t *list) {
+static void row_caveats(const audit_state *state, json_t *list) {
+    if (state->subject->surplus_count)
+        json_array_append_new(list,
+                              json_sprintf("Some texts stand so often that they would outweigh all "
+                                           "others. %zu of their copies are in the topics' counts, "
+                                           "but not in the training, the scores or the findings.",
+                                           state->subject->surplus_count));
     const sample *data = &state->subject->data;
     size_t rare = 0;
     for (int label = 0; data->task != TASK_RATING && label < data->labels; label++)
@@ -138,7 +144,7 @@ static void fit_caveats(const audit_state *state, json_t *list) {
 json_t *caveats_json(const audit_state *state) {
     json_t *list = json_array();
     topic_caveats(state, list);
-    label_caveats(state, list);
+    row_caveats(state, list);
     fit_caveats(state, list);
     return list;
 }

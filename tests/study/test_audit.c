@@ -15,6 +15,7 @@ typedef struct plant {
     size_t rows;
     double dose; /* the share of rows whose topic follows their labels; the others draw one */
     double label_signal, topic_signal;
+    size_t copies;  /* of the first row, after the others */
     bool own_signs; /* each topic shows the labels in its own way */
     bool discovered, reversed;
     const char *methods;
@@ -51,8 +52,8 @@ static planted_row make_row(const plant *design, size_t index) {
 /* Each text is its row's index. */
 static void write_corpus(const plant *design) {
     g_autoptr(GString) file = g_string_new("text,topic,label,a,b,c,d\n");
-    for (size_t i = 0; i < design->rows; i++) {
-        const size_t index = design->reversed ? design->rows - 1 - i : i;
+    for (size_t i = 0; i < design->rows + design->copies; i++) {
+        const size_t index = i >= design->rows ? 0 : design->reversed ? design->rows - 1 - i : i;
         const planted_row row = make_row(design, index);
         const int *y = row.labels;
         g_string_append_printf(file, "%zu,t%d,class%d,%d,%d,%d,%d\n", index, row.topic,
@@ -71,6 +72,8 @@ static settings settings_for(const plant *design) {
                       .methods = design->methods,
                       .controls = 1,
                       .margin = 2,
+                      .epochs =
+                          design->rows < 1000 ? 10 : 0, /* no more for few rows, to be quick */
                       .validation_share = 0.1,
                       .lambda = 0.1};
 }
@@ -119,7 +122,7 @@ static emo_status try_audit(const plant *design, const settings *options, const 
         .model = head,
         .place = place};
     TRY(audit_embedded(&request, listener, result, &details, error));
-    if (design->task == TASK_SINGLE)
+    if (design->task == TASK_SINGLE && !design->copies)
         check_details(result, details);
     return EMO_OK;
 }
@@ -233,6 +236,16 @@ static void a_heavy_plant_is_found_in_discovered_topics(void **state) {
     assert_verdicts(result, "F?F");
 }
 
+static void thousands_of_copies_do_not_outweigh_the_rest(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.copies = 5000;
+    json_auto_t *result = audit(design);
+    assert_verdicts(result, "FFF");
+    assert_int_equal(number(result, "rows"), 7000);
+    assert_int_equal(number(result, "plan.tested_rows"), 1999 + 2000 / 50);
+}
+
 static void a_classifier_that_learns_nothing_is_invalid(void **state) {
     (void)state;
     const plant design = {TASK_SINGLE, 400, 0.5, 0, 0, .methods = "baseline,grl"};
@@ -334,6 +347,7 @@ int main(void) {
         cmocka_unit_test(a_light_plant_is_found_as_reliance),
         cmocka_unit_test(a_heavy_plant_is_found_in_every_task),
         cmocka_unit_test(a_heavy_plant_is_found_in_discovered_topics),
+        cmocka_unit_test(thousands_of_copies_do_not_outweigh_the_rest),
         cmocka_unit_test(a_classifier_that_learns_nothing_is_invalid),
         cmocka_unit_test(neither_row_order_nor_threads_change_the_result),
         cmocka_unit_test(a_rerun_resumes_and_takes_no_stale_or_damaged_fit),
