@@ -10,9 +10,13 @@ static emo_status refuse(emo_error *error, const char *word, const char *complai
 
 static emo_status set_positional(emo_job *job, const char *word, emo_error *error) {
     emo_option option;
-    for (size_t i = 0; emo_job_option_at(job, i, &option); i++)
-        if (option.positional && !emo_job_get(job, option.name))
-            return emo_job_set(job, option.name, word, error);
+    for (size_t i = 0; emo_job_option_at(job, i, &option); i++) {
+        const char *earlier = emo_job_get(job, option.name);
+        if (!option.positional || (earlier && !option.several))
+            continue;
+        g_autofree char *value = earlier ? g_strjoin("\n", earlier, word, NULL) : g_strdup(word);
+        return emo_job_set(job, option.name, value, error);
+    }
     g_autofree char *quoted = g_strdup_printf("\"%s\"", word);
     return refuse(error, quoted,
                   "is one argument too many; quote a name that has spaces, and join "

@@ -89,6 +89,7 @@ typedef struct emo_option {
     const char *default_value; /* or NULL */
     char letter;               /* its short flag, or 0 */
     bool positional, required;
+    bool several; /* it takes any number of values, joined by line feeds */
 } emo_option;
 
 /* Each counts from 0, and returns false past the end. */

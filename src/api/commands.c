@@ -6,6 +6,8 @@
 #include "api/crossval_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
+#include "study/agreement.h"
+#include "study/catalogue.h"
 #include "study/embed.h"
 #include "study/inspect.h"
 #include "study/topics.h"
@@ -53,6 +55,16 @@ static const command commands[] = {
      {.name = "crossval",
       .summary = "Score a way of training by cross-validation",
       .example = "emotopic crossval events.csv --folds 10"}},
+    {AGREEMENT,
+     study_agreement,
+     {.name = "agreement",
+      .summary = "Measure how well annotators agree, from one file for each",
+      .example = "emotopic agreement first.csv second.csv third.csv"}},
+    {CORPUS,
+     study_catalogue,
+     {.name = "corpus",
+      .summary = "List the published corpora that --corpus reads, or download one",
+      .example = "emotopic corpus get enisear"}},
 };
 
 bool emo_command_at(size_t index, emo_command *out) {

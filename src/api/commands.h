@@ -14,6 +14,8 @@ enum {
     PREDICT = 1 << 5,
     EVALUATE = 1 << 6,
     CROSSVAL = 1 << 7,
+    AGREEMENT = 1 << 8,
+    CORPUS = 1 << 9,
 };
 
 typedef struct command {

@@ -85,8 +85,9 @@ bool emo_job_option_at(const emo_job *job, size_t index, emo_option *out) {
         if (row->type == OPTION_HEADING)
             section = row->name;
         if (takes(job, row) && index-- == 0) {
-            *out = (emo_option){row->name,          row->help,   section,         row->value,
-                                row->default_value, row->letter, row->positional, row->required};
+            *out = (emo_option){row->name,       row->help,          section,
+                                row->value,      row->default_value, row->letter,
+                                row->positional, row->required,      row->several};
             return true;
         }
     }

@@ -16,7 +16,8 @@ static emo_status parse_text(const option *row, const char *text, const char **f
     if (strpbrk(row->value, G_CSET_A_2_Z) || g_strv_contains(choices, text))
         return EMO_OK;
     g_autofree char *advice = suggest(text, choices, g_strv_length(parts));
-    return FAIL(error, EMO_BAD_INPUT, "--%s cannot be \"%s\"; %s", row->name, text, advice);
+    return FAIL(error, EMO_BAD_INPUT, "%s%s cannot be \"%s\"; %s", row->positional ? "the " : "--",
+                row->name, text, advice);
 }
 
 static emo_status parse_number(const option *row, const char *text, void *field, emo_error *error) {

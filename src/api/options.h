@@ -22,7 +22,7 @@ typedef struct option {
     const char *value, *default_value, *help;
     double least, most;
     char letter;
-    bool positional, required;
+    bool positional, required, several;
 } option;
 
 /* Ends with a row that has no name. */

@@ -82,7 +82,7 @@ static emo_status report(downloader *network, emo_error *error) {
     if (clock_seconds() - network->last_report < 1)
         return EMO_OK;
     network->last_report = clock_seconds();
-    return progress_report(network->listener, "Waiting for the hub", 0, 1, error);
+    return progress_report(network->listener, "Waiting for the server", 0, 1, error);
 }
 
 static int on_progress(void *network, G_GNUC_UNUSED curl_off_t a, G_GNUC_UNUSED curl_off_t b,

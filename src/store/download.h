@@ -14,6 +14,7 @@ typedef struct downloader downloader;
 emo_status downloader_new(const char *token, const progress *listener, downloader **out,
                           emo_error *error);
 void downloader_free(downloader *network);
+DEFINE_AUTO(downloader)
 
 typedef enum remote_state { REMOTE_PRESENT, REMOTE_ABSENT, REMOTE_REFUSED } remote_state;
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "corpus/corpus.h"
+#include "study/inspect_profiles.h"
 
 enum { LISTED = 40, BAR_WIDTH = 24, NAME_WIDTH = 32 };
 
@@ -154,6 +155,7 @@ emo_status study_inspect(const settings *options, const progress *listener, stud
     report_columns(data, output);
     report_labels(data, false, output);
     report_labels(data, true, output);
+    TRY(inspect_profiles(data, output, error));
     TRY(report_units(data, output, error));
     report_dropped(data, output);
     return EMO_OK;

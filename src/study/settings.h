@@ -17,6 +17,8 @@ typedef struct settings {
     const char *model;  /* MODEL */
     const char *output; /* -o */
     data_options reading;
+    const char *action; /* of the corpus command */
+    const char *mirror;
 
     /* Encoders */
     const char *encoder;

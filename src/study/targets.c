@@ -14,26 +14,34 @@ int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS])
 }
 
 json_t *corpus_columns_json(const corpus *data) {
-    return json_pack("{s:s?, s:s?, s:s?, s:s?}", "text", data->columns.text, "label",
+    return json_pack("{s:s?, s:s?, s:s?, s:s?, s:s*, s:s*}", "text", data->columns.text, "label",
                      data->columns.label, "label_type",
                      data->labels.count ? task_name(data->labels.task) : NULL, "appraisal",
-                     data->columns.appraisal);
+                     data->columns.appraisal, "scheme", data->scheme, "threshold", data->threshold);
 }
 
 emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,
                             const progress *listener, corpus **out, emo_error *error) {
     const char *label = json_text_or(columns, "label", NULL);
-    data_options alike = *given;
+    data_options mapped = *given;
+    if (!given->scheme && !given->threshold) {
+        mapped.scheme = json_text_or(columns, "scheme", NULL);
+        mapped.threshold = json_text_or(columns, "threshold", NULL);
+    }
+    const bool maps = mapped.scheme || mapped.threshold;
+    data_options alike = mapped;
     if (!given->text)
         alike.text = json_text_or(columns, "text", NULL);
     if (!given->label && !given->appraisal) {
         alike.label = label;
         alike.appraisal = json_text_or(columns, "appraisal", NULL);
     }
-    if (!given->label_type && g_strcmp0(alike.label, label) == 0)
+    if (!given->label_type && !maps && g_strcmp0(alike.label, label) == 0)
         alike.label_type = json_text_or(columns, "label_type", NULL);
     /* A pipe cannot be read twice, and a known corpus says its own columns. */
-    if (columns && !given->corpus && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    if (given->corpus || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return corpus_read(path, &mapped, CORPUS_LABELS, listener, out, error);
+    if (columns) {
         const emo_status status = corpus_read(path, &alike, CORPUS_LABELS, listener, out, error);
         if (status != EMO_BAD_INPUT)
             return status;
