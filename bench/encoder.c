@@ -118,8 +118,8 @@ static emo_status time_inference(const bench *b, double *seconds, emo_error *err
     TRY(predictor_new(network, true, &runner, error));
     for (int epoch = 0; epoch <= b->epochs; epoch++) {
         const double start = clock_seconds();
-        TRY(predictor_run(runner, (model_inputs){b->texts, NULL}, NULL, b->texts->texts, out, NULL,
-                          "", error));
+        TRY(predictor_run(runner, (model_inputs){.tokens = b->texts}, NULL, b->texts->texts, out,
+                          NULL, "", error));
         *seconds += epoch ? clock_seconds() - start : 0;
     }
     return EMO_OK;

@@ -156,6 +156,17 @@ typedef struct pool_op {
     int y_stride;  /* from one row of y, or of dy, to the next; 0: width */
 } pool_op;
 
+/* y = m x, for a sparse m: row r of y is the sum of weights[e] x[sources[e]] over the entries e
+ * from starts[r] up to starts[r + 1]. With the transpose of m, it is its own backward pass. */
+typedef struct mix_op {
+    dtype type;
+    int rows, width; /* of y */
+    const int32_t *starts, *sources;
+    const float *weights; /* NULL: all are 1 */
+    const void *x;
+    void *y;
+} mix_op;
+
 /* Sums that stay on the device until the training loop asks. */
 typedef struct loss_totals {
     float loss;
@@ -244,6 +255,7 @@ struct compute_ops {
     /* Not for POOLING_MEAN. Overwrites all of dx. POOLING_MAX needs x unchanged, and gives the
      * gradient to the first of equal values. */
     void (*pool_backward)(stream *, const pool_op *, const void *dy, void *dx);
+    void (*mix)(stream *, const mix_op *);
     /* In place, and its own backward pass. */
     void (*drop)(stream *, const dropout *, dtype, void *x, size_t count);
     /* y += *factor x */

@@ -1,4 +1,5 @@
-/* The shape of a model: an encoder, a CNN or neither; then an optional head. */
+/* The shape of a model: an encoder, a CNN, a bag of words or none of them; then an optional head.
+ */
 #ifndef EMO_MODEL_CONFIG_H
 #define EMO_MODEL_CONFIG_H
 
@@ -19,14 +20,36 @@ typedef struct encoder_config {
 } encoder_config;
 
 /* Filters over windows of 2, 3 and 4 words, each with ReLU and the maximum over the text (Hofmann
- * et al. 2020, section 4.1). The word vectors are not trained; vector 0 stands for unknown words
- * and for what lies past a text's end, and must be zero. */
+ * et al. 2020, section 4.1). The word vectors are not trained. A window starts at each word, and
+ * reads zeros past the text's end. */
 typedef struct cnn_config {
     int filters; /* for each window; 0: no CNN */
     int vocabulary, width;
 } cnn_config;
 
-enum { CNN_WINDOWS = 3, CNN_NARROWEST = 2 };
+/* A tap is one place in one window. Taps are numbered window by window. */
+enum {
+    CNN_WINDOWS = 3,
+    CNN_NARROWEST = 2,
+    CNN_TAPS = CNN_WINDOWS * (2 * CNN_NARROWEST + CNN_WINDOWS - 1) / 2
+};
+
+static inline int cnn_first_tap(int window) {
+    return window * (2 * CNN_NARROWEST + window - 1) / 2;
+}
+
+static inline int cnn_window_of(int tap) {
+    int window = 0;
+    while (cnn_first_tap(window + 1) <= tap)
+        window++;
+    return window;
+}
+
+/* The weighted sum of a trained vector for each word of the text, in fp32. */
+typedef struct bag_config {
+    int vocabulary; /* 0: no bag of words */
+    int width;
+} bag_config;
 
 typedef struct hidden_layer {
     int width;
@@ -48,7 +71,8 @@ typedef struct head_config {
 typedef struct model_config {
     encoder_config encoder;
     cnn_config cnn;
-    int features; /* with neither of those: the width of the input */
+    bag_config bag;
+    int features; /* with none of those: the width of the input */
     head_config head;
 } model_config;
 
@@ -58,13 +82,21 @@ static inline int encoder_max_length(const encoder_config *encoder) {
 }
 
 static inline bool model_reads_tokens(const model_config *config) {
-    return config->encoder.layers || config->cnn.filters;
+    return config->encoder.layers || config->cnn.filters || config->bag.vocabulary;
+}
+
+static inline int model_vocabulary(const model_config *config) {
+    if (config->cnn.filters)
+        return config->cnn.vocabulary;
+    return config->encoder.layers ? config->encoder.vocabulary : config->bag.vocabulary;
 }
 
 /* The width of the vector that the head reads. */
 static inline int model_pooled_width(const model_config *config) {
     if (config->cnn.filters)
         return CNN_WINDOWS * config->cnn.filters;
+    if (config->bag.vocabulary)
+        return config->bag.width;
     return config->encoder.layers ? config->encoder.width : config->features;
 }
 

@@ -51,8 +51,7 @@ static emo_status choose_words(model *network, const token_list *texts, int *cou
 
 static emo_status lay_out_params(model *network, const model_setup *setup,
                                  const tensor_info *tensors, int count, emo_error *error) {
-    const int places =
-        (setup->config.encoder.layers + CNN_WINDOWS + MAX_HIDDEN_LAYERS) * MODULE_ROLES;
+    const int places = (setup->config.encoder.layers + CNN_TAPS + MAX_HIDDEN_LAYERS) * MODULE_ROLES;
     TRY_ALLOC(network->modules, places, error);
     for (int i = 0; i < places; i++)
         network->modules[i] = (module){NO_PARAM, NO_PARAM};
@@ -64,7 +63,8 @@ static emo_status lay_out_params(model *network, const model_setup *setup,
                            tensor->role < MODULE_HIDDEN ? setup->precision : PRECISION_FP32};
         if (is_fused(tensor))
             *(tensor->is_bias ? &spec.columns : &spec.rows) *= FUSED_PARTS;
-        if (tensor->role == MODULE_WORDS && setup->trainable && setup->texts)
+        if (tensor->role == MODULE_WORDS && setup->config.encoder.layers && setup->trainable &&
+            setup->texts)
             TRY(choose_words(network, setup->texts, &spec.rows, error));
         *param_of(network, tensor) = network->param_count;
         network->specs[network->param_count++] = spec;
@@ -73,7 +73,8 @@ static emo_status lay_out_params(model *network, const model_setup *setup,
 }
 
 /* Around an encoder, new weights have the spread that transformers gives them; a head on its own
- * has Glorot's. */
+ * has Glorot's, as has each window of a CNN. A bag of words starts as a logistic regression does:
+ * at zero, with an output layer that passes it on. */
 static void draw(const model_setup *setup, const tensor_info *tensor, float *values) {
     const size_t size = tensor_size(tensor);
     if (tensor->kind == PARAM_VECTOR) {
@@ -81,8 +82,15 @@ static void draw(const model_setup *setup, const tensor_info *tensor, float *val
             values[i] = tensor->is_bias ? 0 : 1;
         return;
     }
+    if (setup->config.bag.vocabulary && tensor->role != MODULE_ADVERSARY) {
+        for (size_t i = 0; tensor->kind == PARAM_MATRIX && i < size; i++)
+            values[i] = i / tensor->columns == i % tensor->columns;
+        return;
+    }
+    const int taps =
+        tensor->role == MODULE_FILTERS ? CNN_NARROWEST + cnn_window_of(tensor->layer) : 1;
     const double deviation =
-        setup->config.encoder.layers ? 0.02 : sqrt(2.0 / (tensor->rows + tensor->columns));
+        setup->config.encoder.layers ? 0.02 : sqrt(2.0 / taps / (tensor->rows + tensor->columns));
     rng random = rng_derive(setup->seed, "weights", tensor->layer * MODULE_ROLES + tensor->role);
     for (size_t i = 0; i < size; i++)
         values[i] = (float)((2 * rng_uniform(&random) - 1) * sqrt(3) * deviation);

@@ -5,11 +5,12 @@
 #include "base/tokens.h"
 #include "model/tensors.h"
 
-/* What a model reads: `tokens` if it has an encoder or a CNN, else `features`, [inputs,
+/* What a model reads: `tokens` if model_reads_tokens, else `features`, [inputs,
  * config.features]. No text may be longer than encoder_max_length. */
 typedef struct model_inputs {
     const token_list *tokens;
     const float *features;
+    const float *weights; /* for a bag of words: one for each of the tokens' ids */
 } model_inputs;
 
 typedef struct model_setup {
@@ -79,6 +80,14 @@ emo_status model_read_param(const model *network, int index, param_slot slot, fl
 /* Writes out one slot of a trainable model. A CNN's word vectors have only their value. */
 emo_status model_export(const model *network, param_slot slot, const weight_sink *sink,
                         emo_error *error);
+
+/* A view of a CNN with another table of word vectors, for model_export alone. */
+static inline model model_with_words(const model *network, const float *vectors, int vocabulary) {
+    model view = *network;
+    view.config.cnn.vocabulary = vocabulary;
+    view.all_words = vectors;
+    return view;
+}
 
 /* Roughly the device memory that training takes, with `rows` tokens in the largest batch. */
 size_t model_training_bytes(const model_config *config, int rows);

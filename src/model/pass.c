@@ -6,24 +6,30 @@ static bool has_encoder(const pass *work) {
     return work->model->config.encoder.layers > 0;
 }
 
-static bool has_cnn(const pass *work) {
-    return work->model->config.cnn.filters > 0;
+static word_batch words_at(const pass *work, void *block, batch_shape shape) {
+    word_batch_size size = {.texts = shape.texts, .words = shape.words, .training = work->training};
+    work->word_model->measure(shape.rows, &size);
+    return word_batch_at(block, size);
 }
 
 static size_t input_bytes(const pass *work, batch_shape shape) {
-    const size_t row_ids = has_cnn(work) ? CNN_ROW_IDS : 2;
-    if (model_reads_tokens(&work->model->config))
-        return (shape.texts + 1 + row_ids * shape.rows) * sizeof(int32_t);
+    if (work->word_model)
+        return words_at(work, NULL, shape).bytes;
+    if (has_encoder(work))
+        return (shape.texts + 1 + 2 * (size_t)shape.rows) * sizeof(int32_t);
     return (size_t)shape.texts * work->model->config.features * sizeof(float);
 }
 
-static size_t carve(pass *work, bool training) {
+static size_t carve(pass *work) {
+    const bool training = work->training;
     const batch_shape most = work->capacity;
     arena memory = {work->block, 0};
     if (model_reads_tokens(&work->model->config))
         work->ids = arena_take(&memory, 1, input_bytes(work, most));
-    if (has_cnn(work))
-        cnn_carve(work->model, training, most.rows, &memory, &work->cnn);
+    if (work->word_model) {
+        const word_batch_size size = words_at(work, NULL, most).size;
+        work->word_model->carve(work->model, &size, &memory, &work->words);
+    }
     if (has_encoder(work)) {
         work->counting = arena_take(&memory, most.texts + 1, sizeof(int32_t));
         encoder_carve(work->model, training, most.rows, most.texts, &memory, &work->encoder);
@@ -32,21 +38,33 @@ static size_t carve(pass *work, bool training) {
     return memory.used;
 }
 
+static emo_status prepare_words(pass *work, emo_error *error) {
+    const model_config *config = &work->model->config;
+    const int vocabulary = model_vocabulary(config);
+    work->word_model = config->cnn.filters ? &CNN_MODEL : &BAG_MODEL;
+    work->capacity.words = work->capacity.rows;
+    TRY_ALLOC(work->place_of, vocabulary, error);
+    memset(work->place_of, -1, vocabulary * sizeof *work->place_of);
+    return EMO_OK;
+}
+
 emo_status pass_new(const model *network, stream *queue, bool training, batch_shape capacity,
                     pass **out, emo_error *error) {
     AUTO(pass) work = NULL;
     TRY_ALLOC(work, 1, error);
-    *work = (pass){.model = network, .stream = queue, .capacity = capacity};
+    *work = (pass){.model = network, .stream = queue, .training = training, .capacity = capacity};
+    if (model_reads_tokens(&network->config) && !has_encoder(work))
+        TRY(prepare_words(work, error));
     TRY_ALLOC(work->encoder.layers, network->config.encoder.layers, error);
-    const size_t bytes = carve(work, training);
+    const size_t bytes = carve(work);
     work->block = queue->ops->allocate(queue, bytes);
-    work->staging = array_new(input_bytes(work, capacity), 1);
+    work->staging = array_new(input_bytes(work, work->capacity), 1);
     if (!work->block || !work->staging)
         return FAIL(error, EMO_NO_MEMORY,
                     "not enough memory on %s for a batch of %d texts and %d tokens (%zu MB); pass "
                     "a smaller --batch-size or --max-length",
                     queue->device->name, capacity.texts, capacity.rows, bytes >> 20);
-    carve(work, training);
+    carve(work);
     if (has_encoder(work)) {
         int32_t *numbers = work->staging;
         for (int i = 0; i <= capacity.texts; i++)
@@ -62,6 +80,7 @@ void pass_free(pass *work) {
         return;
     work->stream->ops->release(work->stream, work->block);
     free(work->encoder.layers);
+    free(work->place_of);
     free(work->staging);
     free(work);
 }
@@ -69,8 +88,7 @@ void pass_free(pass *work) {
 static emo_status check_ids(const model *network, const int32_t *ids, int length,
                             emo_error *error) {
     const model_config *config = &network->config;
-    const int vocabulary =
-        config->cnn.filters ? config->cnn.vocabulary : config->encoder.vocabulary;
+    const int vocabulary = model_vocabulary(config);
     if (config->encoder.layers && length > encoder_max_length(&config->encoder))
         return FAIL(error, EMO_BAD_INPUT, "a text has %d tokens, and the encoder takes at most %d",
                     length, encoder_max_length(&config->encoder));
@@ -97,12 +115,36 @@ static emo_status pack_tokens(const pass *work, const token_list *tokens, const 
             continue;
         const int32_t *ids = tokens->ids + tokens->starts[items[text]];
         TRY(check_ids(work->model, ids, length, error));
-        if (has_cnn(work))
-            cnn_pack(ids, length, starts[text], shape.rows, packed);
-        else
-            encoder_pack(work->model, ids, length, packed + starts[text],
-                         packed + shape.rows + starts[text]);
+        encoder_pack(work->model, ids, length, packed + starts[text],
+                     packed + shape.rows + starts[text]);
     }
+    return EMO_OK;
+}
+
+/* The list of words opens the block, so it can be written before the rest's size is known. */
+static emo_status pack_words(pass *work, model_inputs inputs, const int32_t *items, int count,
+                             emo_error *error) {
+    const token_list *tokens = inputs.tokens;
+    for (int text = 0; text < count; text++)
+        TRY(check_ids(work->model, tokens->ids + tokens->starts[items[text]],
+                      token_list_length(tokens, items[text]), error));
+    int32_t *words = work->staging;
+    int found = 0;
+    for (int text = 0; text < count; text++)
+        for (size_t at = tokens->starts[items[text]]; at < tokens->starts[items[text] + 1]; at++)
+            if (work->place_of[tokens->ids[at]] < 0) {
+                work->place_of[tokens->ids[at]] = found;
+                words[found++] = tokens->ids[at];
+            }
+    work->shape.words = work->stream->ops->round_rows(work->stream->device, larger(found, 1));
+    const word_batch batch = words_at(work, work->staging, work->shape);
+    memset(words + found, 0, batch.bytes - found * sizeof *words);
+    work->word_model->pack(&(word_texts){tokens, inputs.weights, items, count, work->place_of},
+                           &batch);
+    if (work->training)
+        word_batch_transpose(&batch);
+    for (int i = 0; i < found; i++)
+        work->place_of[words[i]] = -1;
     return EMO_OK;
 }
 
@@ -119,13 +161,15 @@ emo_status pass_load(pass *work, model_inputs inputs, const int32_t *items, int 
                      batch_shape shape, emo_error *error) {
     work->shape = shape;
     void *place = work->ids;
-    if (model_reads_tokens(&work->model->config)) {
+    if (work->word_model) {
+        TRY(pack_words(work, inputs, items, count, error));
+    } else if (has_encoder(work)) {
         TRY(pack_tokens(work, inputs.tokens, items, count, error));
     } else {
         pack_features(work, inputs.features, items, count);
         place = work->head.values[0];
     }
-    work->stream->ops->upload(work->stream, place, work->staging, input_bytes(work, shape));
+    work->stream->ops->upload(work->stream, place, work->staging, input_bytes(work, work->shape));
     return EMO_OK;
 }
 
@@ -140,26 +184,25 @@ static encoder_batch batch_of(const pass *work, const step_values *step) {
 }
 
 void pass_forward(const pass *work, const step_values *step) {
-    if (model_reads_tokens(&work->model->config)) {
+    float *pooled = work->head.values[0];
+    if (work->word_model) {
+        const word_batch batch = words_at(work, work->ids, work->shape);
+        work->word_model->forward(work->model, work->stream, &work->words, &batch, pooled);
+    } else if (has_encoder(work)) {
         const encoder_batch batch = batch_of(work, step);
-        float *pooled = work->head.values[0];
-        if (has_cnn(work))
-            cnn_forward(work->model, work->stream, &work->cnn, batch.packing, batch.word_ids,
-                        pooled);
-        else
-            encoder_forward(work->model, work->stream, &work->encoder, &batch, pooled);
+        encoder_forward(work->model, work->stream, &work->encoder, &batch, pooled);
     }
     head_forward(work->model, work->stream, &work->head, work->shape.texts, step);
 }
 
 void pass_backward(const pass *work, const step_values *step) {
     head_backward(work->model, work->stream, &work->head, work->shape.texts, step);
-    if (model_reads_tokens(&work->model->config)) {
+    const float *d_pooled = work->head.d_values[0];
+    if (work->word_model) {
+        const word_batch batch = words_at(work, work->ids, work->shape);
+        work->word_model->backward(work->model, work->stream, &work->words, &batch, d_pooled);
+    } else if (has_encoder(work)) {
         const encoder_batch batch = batch_of(work, step);
-        const float *d_pooled = work->head.d_values[0];
-        if (has_cnn(work))
-            cnn_backward(work->model, work->stream, &work->cnn, batch.packing, d_pooled);
-        else
-            encoder_backward(work->model, work->stream, &work->encoder, &batch, d_pooled);
+        encoder_backward(work->model, work->stream, &work->encoder, &batch, d_pooled);
     }
 }

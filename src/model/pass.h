@@ -2,24 +2,28 @@
 #ifndef EMO_MODEL_PASS_H
 #define EMO_MODEL_PASS_H
 
-#include "model/cnn.h"
 #include "model/encoder.h"
 #include "model/head.h"
+#include "model/word_model.h"
 
 typedef struct batch_shape {
     int rows; /* tokens; 0 for a model that reads features */
     int texts, longest;
+    int words; /* a word model's distinct tokens, which pass_load counts */
 } batch_shape;
 
 typedef struct pass {
     const model *model;
     stream *stream;
+    bool training;
     batch_shape capacity, shape;
     char *block;
     void *staging;           /* host memory, where a batch is put together */
-    int32_t *ids, *counting; /* `ids` holds the starts, then the encoder's or the CNN's ids */
+    int32_t *ids, *counting; /* `ids` holds a word_batch, or the starts and an encoder's ids */
     encoder_buffers encoder;
-    cnn_buffers cnn;
+    const word_model *word_model; /* or NULL */
+    word_buffers words;
+    int32_t *place_of; /* host memory, for word_texts; -1 between batches */
     head_buffers head;
 } pass;
 

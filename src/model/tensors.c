@@ -44,9 +44,13 @@ static void add_encoder(listing *list, const encoder_config *encoder) {
 
 static void add_cnn(listing *list, const cnn_config *cnn) {
     add_table(list, MODULE_WORDS, cnn->vocabulary, cnn->width);
-    for (int window = 0; window < CNN_WINDOWS; window++)
-        add_linear(list, MODULE_FILTERS, window, (CNN_NARROWEST + window) * cnn->width,
-                   cnn->filters);
+    for (int tap = 0; tap < CNN_TAPS; tap++) {
+        if (tap == cnn_first_tap(cnn_window_of(tap)))
+            add_linear(list, MODULE_FILTERS, tap, cnn->width, cnn->filters);
+        else
+            add(list,
+                (tensor_info){MODULE_FILTERS, tap, false, PARAM_MATRIX, cnn->filters, cnn->width});
+    }
 }
 
 static void add_head(listing *list, const head_config *head, int width) {
@@ -65,6 +69,8 @@ int model_tensors(const model_config *config, tensor_info *out) {
         add_encoder(&list, &config->encoder);
     if (config->cnn.filters)
         add_cnn(&list, &config->cnn);
+    if (config->bag.vocabulary)
+        add_table(&list, MODULE_WORDS, config->bag.vocabulary, config->bag.width);
     if (config->head.outputs)
         add_head(&list, &config->head, model_pooled_width(config));
     return list.count;

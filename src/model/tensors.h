@@ -18,7 +18,7 @@ typedef enum module_role {
     MODULE_EXPAND,
     MODULE_CONTRACT,
     MODULE_OUTPUT_NORM,
-    MODULE_FILTERS, /* one for each window of the CNN: [filters, window * width] */
+    MODULE_FILTERS, /* [filters, width] for each tap of the CNN; a window's first has the bias */
     MODULE_HIDDEN,  /* one for each hidden layer of the head */
     MODULE_OUTPUT,
     MODULE_ADVERSARY,

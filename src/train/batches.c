@@ -23,7 +23,8 @@ void batches_order(trainer *loop, int64_t epoch) {
 train_batch batches_at(const trainer *loop, uint64_t step) {
     const size_t size = loop->recipe.batch_size, first = step % loop->epoch_steps * size;
     const size_t left = loop->data.train_count - first;
-    train_batch next = {first, (int)(left < size ? left : size), 0, {0, (int)size, loop->longest}};
+    train_batch next = {
+        first, (int)(left < size ? left : size), 0, {.texts = (int)size, .longest = loop->longest}};
     if (loop->data.inputs.tokens) {
         for (int i = 0; i < next.count; i++)
             next.tokens += input_length(loop->data.inputs, loop->items[first + i]);
@@ -36,7 +37,7 @@ train_batch batches_at(const trainer *loop, uint64_t step) {
 /* Every epoch's batches are known beforehand, and the largest is far smaller than a batch of the
  * longest texts. */
 batch_shape batches_capacity(trainer *loop) {
-    batch_shape most = {0, loop->recipe.batch_size, 0};
+    batch_shape most = {.texts = loop->recipe.batch_size};
     loop->longest = 1;
     for (int epoch = 0; loop->data.inputs.tokens && epoch < loop->recipe.epochs; epoch++) {
         batches_order(loop, epoch);

@@ -1,6 +1,7 @@
 /* Steps, epochs, and the choice of the epoch to keep. */
 #include <math.h>
 
+#include "base/random.h"
 #include "train/batches.h"
 #include "train/schedule.h"
 #include "train/validation.h"
@@ -48,7 +49,8 @@ static emo_status take_step(trainer *loop, emo_error *error) {
                    next.shape.texts, loop->host_step->objective);
     queue->ops->upload(queue, loop->step, loop->host_step, step_bytes(loop));
     /* The address tells this trainer's steps from those of another on the same stream. */
-    const uint64_t key = (uint64_t)(uintptr_t)loop ^ (uint64_t)next.shape.rows << 44;
+    const uint64_t size = (uint64_t)next.shape.rows << 32 | (uint64_t)loop->pass->shape.words;
+    const uint64_t key = rng_derive((uintptr_t)loop, "step", size).state;
     queue->ops->replay(queue, key, compute_step, loop);
     loop->at.steps++;
     loop->at.tokens += next.tokens;

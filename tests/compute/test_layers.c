@@ -165,6 +165,29 @@ static void check_pooling(rig *r) {
     }
 }
 
+static void check_mixing(rig *r) {
+    enum { ROWS = 4, WIDTH = 149, ENTRIES = 7, IN = 5 * WIDTH, OUT = ROWS * WIDTH };
+    const int32_t starts[ROWS + 1] = {0, 3, 3, 4, ENTRIES}, sources[] = {4, 0, 4, 2, 1, 2, 3};
+    const double *x = random_values(r, r->type, IN, 1);
+    const double *weights = random_values(r, DTYPE_F32, ENTRIES, 1);
+    for (int weighted = 0; weighted < 2; weighted++) {
+        double *y = rig_array(r, OUT, sizeof *y);
+        for (int at = 0; at < OUT; at++)
+            for (int entry = starts[at / WIDTH]; entry < starts[at / WIDTH + 1]; entry++)
+                y[at] += (weighted ? weights[entry] : 1) * x[sources[entry] * WIDTH + at % WIDTH];
+        const mix_op op = {.type = r->type,
+                           .rows = ROWS,
+                           .width = WIDTH,
+                           .starts = starts,
+                           .sources = sources,
+                           .weights = weighted ? stored(r, DTYPE_F32, weights, ENTRIES) : NULL,
+                           .x = stored(r, r->type, x, IN),
+                           .y = unwritten(r, r->type, OUT)};
+        r->ops->mix(r->stream, &op);
+        assert_values(r, r->type, op.y, y, OUT);
+    }
+}
+
 static void check_dropout(rig *r) {
     enum { COUNT = 66001 };
     const dropout site = {0.3F, 9, &r->step};
@@ -194,8 +217,8 @@ static void check_add_scaled(rig *r) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(check_embeddings, PRECISION_BF16), RIG_TEST(check_norms, PRECISION_BF16),
-        RIG_TEST(check_pooling, PRECISION_BF16),    RIG_TEST(check_dropout, PRECISION_BF16),
-        RIG_TEST(check_add_scaled, PRECISION_FP32),
+        RIG_TEST(check_pooling, PRECISION_BF16),    RIG_TEST(check_mixing, PRECISION_BF16),
+        RIG_TEST(check_dropout, PRECISION_BF16),    RIG_TEST(check_add_scaled, PRECISION_FP32),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

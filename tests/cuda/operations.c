@@ -219,6 +219,21 @@ static void run_pool(rig *r, const void *strided) {
     }
 }
 
+static void run_mix(rig *r, const void *weighted) {
+    enum { ROWS = 4, SOURCES = 5, WIDTH = 133 };
+    const int32_t starts[ROWS + 1] = {0, 3, 3, 4, 7}, sources[] = {4, 0, 4, 2, 1, 2, 3};
+    const mix_op op = {.type = r->type,
+                       .rows = ROWS,
+                       .width = WIDTH,
+                       .starts = copy_of(r, starts, sizeof starts),
+                       .sources = copy_of(r, sources, sizeof sources),
+                       .weights = weighted ? normal_values(r, DTYPE_F32, COUNT_OF(sources)) : NULL,
+                       .x = normal_values(r, r->type, (size_t)SOURCES * WIDTH),
+                       .y = poisoned(r, r->type, (size_t)ROWS * WIDTH)};
+    r->ops->mix(r->stream, &op);
+    keep(r, "y", r->type, op.y, (size_t)ROWS * WIDTH);
+}
+
 static void run_elementwise(rig *r, const void *variant) {
     (void)variant;
     enum { COUNT = 1001 };
@@ -316,6 +331,8 @@ void check_operations(checker *c) {
     COMPARE_ALL(c, run_embed, embed_cases);
     compare(c, "pool", run_pool, NULL, ONE_OPERATION);
     compare(c, "pool into columns of fp32", run_pool, &(bool){true}, ONE_OPERATION);
+    compare(c, "mix", run_mix, NULL, ONE_OPERATION);
+    compare(c, "mix with weights", run_mix, &(bool){true}, ONE_OPERATION);
     compare(c, "drop and add_scaled", run_elementwise, NULL, ONE_OPERATION);
     compare(c, "losses", run_losses, NULL, as_fp32);
     compare(c, "adamw", run_adamw, &(float){0}, as_fp32);

@@ -58,7 +58,8 @@ static void predict(const model *network, float *logits) {
     float features[TEXTS * WIDTH];
     for (int i = 0; i < TEXTS * WIDTH; i++)
         features[i] = sinf((float)i);
-    const model_inputs inputs = {network->config.encoder.layers ? &TOKENS : NULL, features};
+    const model_inputs inputs = {.tokens = network->config.encoder.layers ? &TOKENS : NULL,
+                                 .features = features};
     AUTO(predictor) runner = NULL;
     assert_ok(predictor_new(network, false, &runner, &error));
     assert_ok(predictor_run(runner, inputs, NULL, TEXTS, logits, NULL, "", &error));

@@ -74,10 +74,25 @@ static void a_cnn_matches_finite_differences(void **state) {
     check_gradients(*state, config, 2e-4);
 }
 
+static void a_bag_of_words_matches_finite_differences(void **state) {
+    toy weighted = *(const toy *)*state;
+    const size_t count = weighted.texts.starts[TOY_ROWS];
+    AUTO_FREE float *weights = array_new(count, sizeof *weights);
+    rng random = rng_derive(1, "weights", 0);
+    for (size_t i = 0; i < count; i++)
+        weights[i] = (float)rng_uniform(&random);
+    weighted.data.inputs.weights = weights;
+    model_config config = toy_config(false, true);
+    config.bag = (bag_config){.vocabulary = 40, .width = 5};
+    config.head.hidden_count = 0;
+    check_gradients(&weighted, config, 5e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_encoder_matches_finite_differences),
         cmocka_unit_test(a_cnn_matches_finite_differences),
+        cmocka_unit_test(a_bag_of_words_matches_finite_differences),
     };
     return cmocka_run_group_tests(tests, toy_new, toy_free);
 }

@@ -41,7 +41,7 @@ static void tokens_that_the_encoder_lacks_are_refused(void **state) {
     assert_ok(predictor_new(network, true, &runner, &error));
     int32_t ids[30] = {0, 4000};
     size_t starts[] = {0, 2};
-    const model_inputs inputs = {&(token_list){1, starts, ids}, NULL};
+    const model_inputs inputs = {.tokens = &(token_list){1, starts, ids}};
     float out[TOY_LABELS + 1];
     assert_fails(predictor_run(runner, inputs, NULL, 1, out, NULL, "", &error), EMO_BAD_INPUT,
                  "token 4000");

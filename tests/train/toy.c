@@ -30,15 +30,16 @@ int toy_new(void **state) {
     rng random = rng_derive(3, "toy", 0);
     for (int row = 0; row < TOY_ROWS; row++)
         draw_row(corpus, row, &random);
-    corpus->data = (train_data){.inputs = {&corpus->texts, corpus->features[0]},
-                                .target_count = 2,
-                                .targets = {{TASK_SINGLE, TOY_LABELS, corpus->labels[0], 1, NULL},
-                                            {TASK_RATING, 1, corpus->ratings, 0.5F, NULL}},
-                                .topics = corpus->topics,
-                                .train_rows = corpus->rows,
-                                .train_count = TOY_TRAIN,
-                                .validation_rows = corpus->rows + TOY_TRAIN,
-                                .validation_count = TOY_ROWS - TOY_TRAIN};
+    corpus->data =
+        (train_data){.inputs = {.tokens = &corpus->texts, .features = corpus->features[0]},
+                     .target_count = 2,
+                     .targets = {{TASK_SINGLE, TOY_LABELS, corpus->labels[0], 1, NULL},
+                                 {TASK_RATING, 1, corpus->ratings, 0.5F, NULL}},
+                     .topics = corpus->topics,
+                     .train_rows = corpus->rows,
+                     .train_count = TOY_TRAIN,
+                     .validation_rows = corpus->rows + TOY_TRAIN,
+                     .validation_count = TOY_ROWS - TOY_TRAIN};
     corpus->recipe = (train_recipe){.epochs = 40,
                                     .batch_size = 8,
                                     .learning_rate = 1e-3F,

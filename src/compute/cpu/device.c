@@ -145,6 +145,7 @@ static const compute_ops cpu_ops = {
     .attention_backward = cpu_attention_backward,
     .pool = cpu_pool,
     .pool_backward = cpu_pool_backward,
+    .mix = cpu_mix,
     .drop = cpu_drop,
     .add_scaled = cpu_add_scaled,
     .loss = cpu_loss,

@@ -172,6 +172,7 @@ typedef struct kernels {
     void (*add_rows)(const float *a, const float *b, const float *c, const matrix *y);
     void (*pool)(const matrix *x, pooling, const matrix *y);
     void (*max_backward)(const matrix *x, const matrix *dy, void *dx);
+    void (*mix)(const mix_op *);
     void (*drop)(dropout_mask, uint32_t first_index, const matrix *row);
     void (*add_scaled)(float *y, const void *x, dtype, float factor, size_t count);
 

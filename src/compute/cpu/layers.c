@@ -143,6 +143,10 @@ void cpu_pool_backward(stream *queue, const pool_op *op, const void *dy, void *d
     }
 }
 
+void cpu_mix(stream *queue, const mix_op *op) {
+    cpu_of(queue)->kernels->mix(op);
+}
+
 void cpu_drop(stream *queue, const dropout *site, dtype type, void *x, size_t count) {
     for (size_t first = 0; site->rate > 0 && first < count; first += CHUNK_ELEMENTS) {
         const size_t length = count - first < CHUNK_ELEMENTS ? count - first : CHUNK_ELEMENTS;

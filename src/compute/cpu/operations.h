@@ -39,6 +39,7 @@ void cpu_norm(stream *, const norm_op *);
 void cpu_norm_backward(stream *, const norm_op *, void *dy, void *dx);
 void cpu_pool(stream *, const pool_op *);
 void cpu_pool_backward(stream *, const pool_op *, const void *dy, void *dx);
+void cpu_mix(stream *, const mix_op *);
 void cpu_drop(stream *, const dropout *, dtype, void *x, size_t count);
 void cpu_add_scaled(stream *, float *y, const float *x, const float *factor, size_t count);
 void cpu_loss(stream *, const loss_op *);

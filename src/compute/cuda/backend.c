@@ -84,6 +84,7 @@ static const compute_ops cuda_ops = {
     .attention_backward = cuda_attention_backward,
     .pool = cuda_pool,
     .pool_backward = cuda_pool_backward,
+    .mix = cuda_mix,
     .drop = cuda_drop,
     .add_scaled = cuda_add_scaled,
     .loss = cuda_loss,

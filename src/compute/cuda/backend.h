@@ -165,6 +165,7 @@ void cuda_attention(stream *, const attention_op *);
 void cuda_attention_backward(stream *, const attention_op *, const void *dy, void *dqkv);
 void cuda_pool(stream *, const pool_op *);
 void cuda_pool_backward(stream *, const pool_op *, const void *dy, void *dx);
+void cuda_mix(stream *, const mix_op *);
 void cuda_drop(stream *, const dropout *, dtype, void *x, size_t count);
 void cuda_add_scaled(stream *, float *y, const float *x, const float *factor, size_t count);
 void cuda_loss(stream *, const loss_op *);

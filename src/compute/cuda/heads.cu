@@ -60,6 +60,21 @@ void cuda_pool_backward(stream *queue, const pool_op *op, const void *dy, void *
     launch(queue, pool_texts_backward, grid_of(op), THREADS, *op, dy, dx);
 }
 
+static __global__ void mix_rows(mix_op op) {
+    const size_t at = thread_index(), row = at / op.width, column = at % op.width;
+    if (row >= (size_t)op.rows)
+        return;
+    float sum = 0;
+    for (int entry = op.starts[row]; entry < op.starts[row + 1]; entry++)
+        sum += (op.weights ? op.weights[entry] : 1) *
+               load_as(op.type, op.x, (size_t)op.sources[entry] * op.width + column);
+    store_as(op.type, op.y, at, sum);
+}
+
+void cuda_mix(stream *queue, const mix_op *op) {
+    launch(queue, mix_rows, blocks_for((size_t)op->rows * op->width, THREADS), THREADS, *op);
+}
+
 static __global__ void drop_all(dropout site, dtype type, void *x, size_t count) {
     const size_t at = thread_index();
     if (at < count)

@@ -37,6 +37,7 @@ const kernels KERNELS = {
     .add_rows = add_rows,
     .pool = pool,
     .max_backward = max_backward,
+    .mix = mix,
     .drop = drop,
     .add_scaled = add_scaled,
     .sum_squares = sum_squares,

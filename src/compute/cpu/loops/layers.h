@@ -215,6 +215,39 @@ static void max_backward(const matrix *input, const matrix *dy, void *dx) {
     }
 }
 
+enum { MIX_VECTORS = 8 };
+
+/* Sums `count` vectors of one row in registers; the last has `left` values. */
+INLINE void mix_columns(dtype type, const mix_op *op, size_t row, int column, int count, int left) {
+    vec sums[MIX_VECTORS] = {0};
+    for (int entry = op->starts[row]; entry < op->starts[row + 1]; entry++) {
+        const size_t from = (size_t)op->sources[entry] * op->width + column;
+        const float weight = op->weights ? op->weights[entry] : 1;
+        UNROLL for (int v = 0; v < count; v++) sums[v] +=
+            load(type, op->x, from + v * LANES, left) * weight;
+    }
+    UNROLL for (int v = 0; v < count; v++)
+        store(type, op->y, row * op->width + column + v * LANES, left, sums[v]);
+}
+
+INLINE void mix_rows(dtype type, const mix_op *op) {
+    for (int row = 0; row < op->rows; row++) {
+        int column = 0;
+        for (; column + MIX_VECTORS * LANES <= op->width; column += MIX_VECTORS * LANES)
+            mix_columns(type, op, row, column, MIX_VECTORS, LANES);
+        for (; column < op->width; column += LANES)
+            mix_columns(type, op, row, column, 1, op->width - column);
+    }
+}
+
+static void mix(const mix_op *given) {
+    const mix_op op = *given;
+    if (op.type == DTYPE_BF16)
+        mix_rows(DTYPE_BF16, &op);
+    else
+        mix_rows(DTYPE_F32, &op);
+}
+
 static void drop(dropout_mask mask, uint32_t first_index, const matrix *row) {
     const matrix x = *row;
     for (int c = 0, left = x.columns; left > 0; c += LANES, left -= LANES)
