@@ -116,9 +116,12 @@ const option option_table[] = {
      "sentence-transformers/all-MiniLM-L6-v2)"},
 
     HEADING("Training"),
-    {"classifier", TRAINS, FIELD(classifier), "frozen|finetune", NULL,
-     "a small head on frozen embeddings, or the whole encoder fine-tuned (default: finetune for "
-     "train, else frozen)"},
+    {"classifier", TRAINS, FIELD(classifier), "frozen|finetune|cnn|linear", NULL,
+     "a small head on frozen embeddings, the whole encoder fine-tuned, a CNN on word vectors, or "
+     "logistic regression on tf-idf words (default: finetune for train, else frozen)"},
+    {"vectors", TRAINS, FIELD(vectors), "FILE", NULL,
+     "the CNN's word vectors: a GloVe, word2vec or fastText text file, which may be zipped "
+     "(default: made by the encoder)"},
     {"recipe", TRAINS, FIELD(recipe), "thesis|hofmann", NULL,
      "take the settings of a publication"},
     {"epochs", TRAINS, FIELD(epochs), "N", NULL,

@@ -20,6 +20,7 @@ typedef struct classifier_info {
     target_info targets[MAX_TARGETS];
     int max_length;   /* in tokens, special ones included */
     json_t *training; /* an object that is stored as it is, or NULL */
+    json_t *words; /* of a model that reads words: {words: [those with the ids 1, 2, ...], ...} */
 } classifier_info;
 
 /* The two readers leave pointers into the JSON, and into memory that they add to `owned`. */

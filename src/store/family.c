@@ -241,6 +241,8 @@ static char *module_name(const tensor_naming *naming, module_role role, int laye
         return role == MODULE_HIDDEN ? g_strdup_printf("head.hidden.%d", layer)
                                      : g_strdup("head.output");
     const model_family *family = naming->family;
+    if (!family)
+        return role == MODULE_WORDS ? g_strdup("words") : g_strdup_printf("taps.%d", layer);
     const char *prefix = naming->prefixed ? family->prefix : "";
     if (role == MODULE_HIDDEN) /* BERT's pooler belongs to its encoder */
         return g_strconcat(family->lineage == BERT ? prefix : "", family->hidden, NULL);

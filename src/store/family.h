@@ -22,7 +22,7 @@ char *family_architecture(const model_family *family, bool classifier);
 
 /* How one file names its tensors. */
 typedef struct tensor_naming {
-    const model_family *family; /* NULL for a head alone */
+    const model_family *family; /* NULL without an encoder */
     bool prefixed;              /* the encoder's names start with "bert." or its like */
     bool legacy_norms;          /* LayerNorm has gamma and beta */
     bool standard_head;         /* the head has the family's names, not ours */

@@ -8,6 +8,7 @@
 #define CONFIG_FILE "config.json"
 #define WEIGHTS_FILE "model.safetensors"
 #define MANIFEST_FILE "emotopic.json"
+#define WORDS_FILE "words.json"
 #define TOKENIZER_CONFIG_FILE "tokenizer_config.json"
 #define MODULES_FILE "modules.json"
 #define SENTENCE_OPTIONS_FILE "config_sentence_transformers.json"

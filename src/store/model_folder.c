@@ -48,7 +48,8 @@ static emo_status read_frozen_encoder(model_folder *stored, emo_error *error) {
 }
 
 static bool has_own_encoder(const json_t *manifest) {
-    return !json_object_get(manifest, "frozen_encoder") && !json_object_get(manifest, "features");
+    return !json_object_get(manifest, "frozen_encoder") && !json_object_get(manifest, "features") &&
+           !json_object_get(manifest, "word_model");
 }
 
 static emo_status read_size(const json_t *object, const char *name, int *size, emo_error *error) {
@@ -59,9 +60,28 @@ static emo_status read_size(const json_t *object, const char *name, int *size, e
     return EMO_OK;
 }
 
+static emo_status read_word_model(model_folder *stored, const json_t *shape, emo_error *error) {
+    g_autofree char *path = g_build_filename(stored->path, WORDS_FILE, NULL);
+    TRY(json_file_load(path, &stored->classifier.words, error));
+    const int vocabulary =
+        1 + (int)json_array_size(json_object_get(stored->classifier.words, "words"));
+    TRY(read_size(stored->manifest, "max_length", &stored->classifier.max_length, error));
+    model_config *config = &stored->config;
+    if (!json_object_get(shape, "filters")) {
+        config->bag.vocabulary = vocabulary;
+        return read_size(shape, "width", &config->bag.width, error);
+    }
+    config->cnn.vocabulary = vocabulary;
+    TRY(read_size(shape, "filters", &config->cnn.filters, error));
+    return read_size(shape, "width", &config->cnn.width, error);
+}
+
 static emo_status read_our_head(model_folder *stored, emo_error *error) {
     TRY(classifier_info_read(stored->manifest, stored->owned, &stored->classifier,
                              &stored->config.head, error));
+    const json_t *word_model = json_object_get(stored->manifest, "word_model");
+    if (word_model)
+        return read_word_model(stored, word_model, error);
     if (json_object_get(stored->manifest, "features"))
         return read_size(stored->manifest, "features", &stored->config.features, error);
     if (!stored->naming.family)
@@ -146,6 +166,7 @@ void model_folder_free(model_folder *stored) {
     safetensors_free(stored->tensors);
     json_decref(stored->hub_config);
     json_decref(stored->manifest);
+    json_decref(stored->classifier.words);
     g_ptr_array_unref(stored->owned);
     g_free(stored);
 }

@@ -82,11 +82,20 @@ static emo_status name_frozen_encoder(const saving *job, json_t *manifest, emo_e
     return EMO_OK;
 }
 
+static json_t *word_model_json(const model_config *config) {
+    if (config->cnn.filters)
+        return json_pack("{si si}", "width", config->cnn.width, "filters", config->cnn.filters);
+    return json_pack("{si}", "width", config->bag.width);
+}
+
 static emo_status write_files(const saving *job, emo_error *error) {
     json_auto_t *manifest = json_pack("{si ss}", "format", MANIFEST_FORMAT, "version", EMO_VERSION);
     if (job->naming.family) {
         TRY(write_config(job, error));
         TRY(copy_tokenizer(job, error));
+    } else if (job->classifier->words) {
+        json_object_set_new(manifest, "word_model", word_model_json(&job->network->config));
+        TRY(write_json(job, WORDS_FILE, job->classifier->words, error));
     } else if (job->base) {
         TRY(name_frozen_encoder(job, manifest, error));
     } else {
@@ -97,6 +106,7 @@ static emo_status write_files(const saving *job, emo_error *error) {
     TRY(write_weights(job, error));
     for (const char *const *name = TOKENIZER_FILES; *name; name++)
         TRY(staging_retire(job->path, *name, error));
+    TRY(staging_retire(job->path, WORDS_FILE, error));
     return staging_retire(job->path, CONFIG_FILE, error);
 }
 

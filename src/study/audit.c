@@ -33,7 +33,8 @@ emo_status audit_check_options(const settings *options, emo_error *error) {
 static emo_status read_texts(const audit_request *request, const progress *listener,
                              audit_state *state, emo_error *error) {
     const corpus *data = request->texts.data;
-    const bool shared = request->model->embedder == request->texts.embedder;
+    const bool shared = request->model->kind == CLASSIFIER_FROZEN &&
+                        request->model->embedder == request->texts.embedder;
     TRY(classifier_read(request->model, data->texts, data->text_count,
                         shared ? request->texts.embeddings.values : NULL, listener, &state->inputs,
                         error));
@@ -107,7 +108,7 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
 static emo_status open_models(const settings *options, const progress *listener,
                               classifier **audited, embedder **own_embedder, emo_error *error) {
     TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, audited, error));
-    if ((*audited)->kind == CLASSIFIER_FROZEN && !options->topic_encoder)
+    if ((*audited)->embedder && !options->topic_encoder)
         return EMO_OK;
     return embedder_open(options->topic_encoder, options, listener, own_embedder, error);
 }

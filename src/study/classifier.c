@@ -10,6 +10,8 @@ enum { MOST_EPOCH_FACTOR = 8 };
 const classifier_ops *classifier_ops_of(classifier_kind kind) {
     static const classifier_ops *const KINDS[] = {[CLASSIFIER_FROZEN] = &FROZEN_OPS,
                                                   [CLASSIFIER_FINETUNE] = &FINETUNE_OPS,
+                                                  [CLASSIFIER_CNN] = &CNN_OPS,
+                                                  [CLASSIFIER_LINEAR] = &LINEAR_OPS,
                                                   [CLASSIFIER_FEATURES] = &FEATURES_OPS};
     return KINDS[kind];
 }
@@ -18,7 +20,9 @@ static emo_status choose_kind(const settings *options, classifier_kind usual, cl
                               emo_error *error) {
     const bool thesis = g_strcmp0(options->recipe, "thesis") == 0;
     self->hofmann = g_strcmp0(options->recipe, "hofmann") == 0;
-    self->kind = thesis ? CLASSIFIER_FINETUNE : usual;
+    self->kind = self->hofmann || options->vectors ? CLASSIFIER_CNN : usual;
+    if (thesis)
+        self->kind = CLASSIFIER_FINETUNE;
     for (classifier_kind kind = 0; kind < CLASSIFIER_FEATURES; kind++)
         if (g_strcmp0(options->classifier, classifier_ops_of(kind)->name) == 0)
             self->kind = kind;
@@ -26,6 +30,23 @@ static emo_status choose_kind(const settings *options, classifier_kind usual, cl
     if (thesis && self->kind != CLASSIFIER_FINETUNE)
         return FAIL(error, EMO_BAD_INPUT,
                     "--recipe thesis is for a fine-tuned encoder; add --classifier finetune");
+    if (options->vectors && self->kind != CLASSIFIER_CNN)
+        return FAIL(error, EMO_BAD_INPUT, "--vectors is for --classifier cnn, not %s", self->name);
+    if (options->encoder && (options->vectors || self->kind == CLASSIFIER_LINEAR))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "with %s, the classifier has no use for --encoder; leave one of them out",
+                    options->vectors ? "--vectors" : "--classifier linear");
+    return EMO_OK;
+}
+
+emo_status classifier_take_embedder(classifier *self, const classifier_request *request,
+                                    emo_error *error) {
+    const settings *options = request->options;
+    if (!request->shared)
+        TRY(embedder_open(options->encoder, options, request->listener, &self->own_embedder,
+                          error));
+    self->embedder = request->shared ? request->shared : self->own_embedder;
+    self->base = embedder_about(self->embedder)->folder;
     return EMO_OK;
 }
 
@@ -62,6 +83,7 @@ void classifier_free(classifier *self) {
     embedder_free(self->own_embedder);
     model_folder_free(self->own_folder);
     tokenizer_free(self->tokenizer);
+    vector_source_free(self->vectors);
     device_free(self->device);
     g_free(self->description);
     free(self);
@@ -142,6 +164,9 @@ void key_add_classifier(key_builder *key, const classifier *self, const classifi
     AUTO_FREE char *text = json_dumps(about, JSON_COMPACT);
     key_add_text(key, text);
     key_add_text(key, self->source_key.hex);
+    if (inputs->vectors)
+        key_add_bulk(key, inputs->vectors,
+                     sizeof(float) * lexicon_size(inputs->words) * inputs->vector_width);
     if (tokens) {
         key_add_array(key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
         key_add_array(key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
@@ -156,6 +181,9 @@ void classifier_inputs_free(classifier_inputs *inputs) {
         return;
     token_list_free(inputs->tokens);
     free(inputs->features);
+    lexicon_free(inputs->words);
+    free(inputs->vectors);
+    free(inputs->weights);
     free(inputs);
 }
 

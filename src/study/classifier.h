@@ -2,14 +2,15 @@
 #ifndef EMO_STUDY_CLASSIFIER_H
 #define EMO_STUDY_CLASSIFIER_H
 
-#include "study/embedder.h"
-#include "text/tokenizer.h"
+#include "study/vector_source.h"
 
 #define DEFAULT_FINETUNE_ENCODER "FacebookAI/roberta-base"
 
 typedef enum classifier_kind {
     CLASSIFIER_FROZEN,   /* a small head on sentence embeddings */
     CLASSIFIER_FINETUNE, /* a whole encoder with its head */
+    CLASSIFIER_CNN,      /* filters over fixed word vectors */
+    CLASSIFIER_LINEAR,   /* logistic regression on tf-idf words */
     CLASSIFIER_FEATURES, /* dense layers on vectors that the caller gives */
 } classifier_kind;
 
@@ -31,10 +32,11 @@ typedef struct classifier {
     bool epochs_given;      /* by --epochs */
     content_key source_key; /* of the weights that it starts from */
 
-    embedder *embedder; /* frozen */
+    embedder *embedder; /* frozen, and a CNN without --vectors */
     embedder *own_embedder;
     model_folder *own_folder; /* finetune */
     tokenizer *tokenizer;
+    vector_source *vectors; /* CNN; classifier_read and fitted_save add to it */
 } classifier;
 
 /* `usual` is the kind to take when --classifier is not given. A frozen classifier borrows `shared`,
@@ -68,10 +70,14 @@ typedef struct classifier_inputs {
     size_t cut; /* texts that were too long */
     token_list *tokens;
     float *features;
+    lexicon *words; /* what a word model's tokens stand for */
+    float *vectors; /* a CNN's: [words, vector_width] */
+    int vector_width;
+    float *weights; /* a stored linear model's, for each token */
 } classifier_inputs;
 
-/* `embeddings`, unless NULL, are the embedder's for these texts, which saves making them again (a
- * fine-tuned classifier ignores them). For one thread at a time. */
+/* `embeddings`, unless NULL, are the embedder's for these texts, which saves making them again
+ * (only a frozen classifier reads them). For one thread at a time. */
 emo_status classifier_read(const classifier *self, const char *const *texts, size_t count,
                            const float *embeddings, const progress *listener,
                            classifier_inputs **out, emo_error *error);
@@ -121,6 +127,8 @@ typedef struct fitted {
     float *thresholds;
     stream *own_queue;
     weight_reader *weights;
+    weight_source word_vectors;
+    float *idf, *word_weights;
     predictor *runner;
 } fitted;
 

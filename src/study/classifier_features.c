@@ -19,6 +19,9 @@ static const train_recipe USUAL_RECIPE = {.epochs = 15,
                                           .decay = true,
                                           .start_at_prior = true};
 
+/* With no hidden layer to multiply them, weights have further to go. */
+static const float LINEAR_RATE = 0.05F;
+
 /* The user's --epochs, --batch-size and --learning-rate are meant for the text classifier. */
 classifier classifier_for_features(const classifier *self, int width) {
     classifier dense = {.kind = CLASSIFIER_FEATURES,
@@ -31,7 +34,11 @@ classifier classifier_for_features(const classifier *self, int width) {
                         .least_steps = 500,
                         .balance_classes = self->balance_classes,
                         .hofmann = self->hofmann};
-    if (self->hofmann) {
+    if (self->kind == CLASSIFIER_LINEAR) {
+        dense.description = "a linear model";
+        dense.config.head = (head_config){0};
+        dense.recipe.learning_rate = LINEAR_RATE;
+    } else if (self->hofmann) {
         dense.config.head = HOFMANN_HEAD;
         dense.recipe = HOFMANN_RECIPE;
         dense.least_steps = 0;

@@ -231,6 +231,8 @@ void fitted_free(fitted *self) {
     model_free(self->network);
     weight_reader_free(self->weights);
     stream_free(self->own_queue);
+    free(self->idf);
+    free(self->word_weights);
     free(self->history);
     free(self->thresholds);
     free(self);

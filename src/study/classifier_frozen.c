@@ -28,14 +28,9 @@ static emo_status refuse_length(const settings *options, emo_error *error) {
 
 static emo_status open_frozen(classifier *self, const classifier_request *request,
                               emo_error *error) {
-    const settings *options = request->options;
-    TRY(refuse_length(options, error));
-    if (!request->shared)
-        TRY(embedder_open(options->encoder, options, request->listener, &self->own_embedder,
-                          error));
-    self->embedder = request->shared ? request->shared : self->own_embedder;
+    TRY(refuse_length(request->options, error));
+    TRY(classifier_take_embedder(self, request, error));
     const embedder_info *about = embedder_about(self->embedder);
-    self->base = about->folder;
     self->description =
         g_strdup_printf("a small head on frozen embeddings of %s", self->base->name);
     self->max_length = about->max_length;

@@ -16,6 +16,8 @@ typedef struct text_reader {
     int max_length;
     embedder *embedder;
     tokenizer *tokenizer;
+    lexicon *words;
+    float *idf;
 } text_reader;
 
 typedef struct classifier_ops {
@@ -38,13 +40,27 @@ typedef struct classifier_ops {
                          emo_error *);
 } classifier_ops;
 
-extern const classifier_ops FROZEN_OPS, FINETUNE_OPS, FEATURES_OPS;
+extern const classifier_ops FROZEN_OPS, FINETUNE_OPS, CNN_OPS, LINEAR_OPS, FEATURES_OPS;
 
 const classifier_ops *classifier_ops_of(classifier_kind kind);
 
 static inline model_inputs classifier_model_inputs(const classifier_inputs *inputs) {
-    return (model_inputs){.tokens = inputs->tokens, .features = inputs->features};
+    return (model_inputs){
+        .tokens = inputs->tokens, .features = inputs->features, .weights = inputs->weights};
 }
+
+/* Sets the classifier's embedder, the request's or a new one, and its base. */
+emo_status classifier_take_embedder(classifier *self, const classifier_request *request,
+                                    emo_error *error);
+
+/* Steps that the kinds which read whole words share, in classifier_words.c. */
+emo_status words_read(const classifier *, const char *const *texts, const float *embeddings,
+                      const progress *, classifier_inputs *, emo_error *);
+emo_status words_reopen(text_reader *, const classifier_request *, emo_error *);
+emo_status words_reread(const text_reader *, embed_request, const progress *, classifier_inputs *,
+                        emo_error *);
+/* A new object for classifier_info's `words`. */
+json_t *words_json(const lexicon *words);
 
 /* Scales each vector to a root mean square of `size`, in place. A zero vector stays zero. */
 void vectors_rescale(float *vectors, size_t count, int width, float size);

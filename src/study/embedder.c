@@ -44,6 +44,9 @@ emo_status embedder_open(const char *name, const settings *options, const progre
     if (self->folder->encoder_name)
         return FAIL(error, EMO_BAD_INPUT, "%s is a classifier's head alone; its encoder is %s",
                     self->folder->name, self->folder->encoder_name);
+    if (!self->folder->config.encoder.layers)
+        return FAIL(error, EMO_BAD_INPUT, "%s holds no encoder; name one, such as %s",
+                    self->folder->name, DEFAULT_EMBEDDER);
     TRY(model_folder_sentence_recipe(self->folder, &self->recipe, error));
     self->about = (embedder_info){.folder = self->folder,
                                   .width = self->folder->config.encoder.width,

@@ -19,13 +19,15 @@ struct saved_classifier {
 static classifier_kind kind_of(const model_folder *stored) {
     if (stored->config.encoder.layers)
         return CLASSIFIER_FINETUNE;
+    if (stored->classifier.words)
+        return stored->config.cnn.filters ? CLASSIFIER_CNN : CLASSIFIER_LINEAR;
     return stored->encoder_name ? CLASSIFIER_FROZEN : CLASSIFIER_FEATURES;
 }
 
 static emo_status load_weights(saved_classifier *self, const settings *options, emo_error *error) {
     model_setup setup = {.config = self->stored->config, .precision = PRECISION_FP32};
     TRY(device_open(options->device, &self->device, error));
-    const bool large = model_reads_tokens(&setup.config);
+    const bool large = setup.config.encoder.layers || setup.config.cnn.filters;
     if (large)
         TRY(device_precision(self->device, options->precision, &setup.precision, error));
     TRY(self->device->ops->stream_new(self->device, &self->queue, error));
@@ -64,6 +66,8 @@ void saved_classifier_free(saved_classifier *self) {
     stream_free(self->queue);
     device_free(self->device);
     tokenizer_free(self->reader.tokenizer);
+    lexicon_free(self->reader.words);
+    free(self->reader.idf);
     embedder_free(self->reader.embedder);
     model_folder_free(self->stored);
     free(self);

@@ -40,8 +40,9 @@ typedef struct settings {
     const char *topic_encoder;
 
     /* Training */
-    const char *classifier;    /* --classifier frozen|finetune, default NULL (the command's) */
-    const char *recipe;        /* --recipe thesis, default NULL: published settings */
+    const char *classifier;    /* --classifier KIND, default NULL (the command's) */
+    const char *vectors;       /* --vectors FILE: a CNN's word vectors */
+    const char *recipe;        /* --recipe NAME, default NULL: published settings */
     int epochs;                /* --epochs N, default 0 (chosen), at most 1000 */
     int batch_size;            /* --batch-size N, default 0 (chosen), at most 4096 */
     double learning_rate;      /* --learning-rate X, default 0 (chosen) */

@@ -307,3 +307,30 @@ emo_status tokenizer_encode(const tokenizer *self, const char *const *texts, siz
     *tokens = TAKE(list);
     return EMO_OK;
 }
+
+/* WordPiece marks the pieces that go on with a word; the others mark those that start one. */
+static span without_word_mark(const tokenizer *self, span piece) {
+    if (self->model.prefix)
+        return piece;
+    const gunichar first = piece.start < piece.end
+                               ? g_utf8_get_char_validated(piece.start, (gssize)span_length(piece))
+                               : 0;
+    return first == U'\u0120' || first == U'\u2581'
+               ? (span){g_utf8_next_char(piece.start), piece.end}
+               : (span){0};
+}
+
+emo_status tokenizer_add_words(const tokenizer *self, int most, lexicon *words, emo_error *error) {
+    AUTO_FREE span *pieces = NULL;
+    TRY_ALLOC(pieces, self->id_count, error);
+    vocabulary_list(self->model.pieces, pieces, self->id_count);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (size_t id = 0; id < self->id_count && most > 0; id++) {
+        const span piece = without_word_mark(self, pieces[id]);
+        if (piece.start && word_alone(piece.start, span_length(piece), word)) {
+            lexicon_add(words, word->str);
+            most--;
+        }
+    }
+    return EMO_OK;
+}

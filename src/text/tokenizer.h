@@ -3,7 +3,7 @@
 #ifndef EMO_TEXT_TOKENIZER_H
 #define EMO_TEXT_TOKENIZER_H
 
-#include "base/tokens.h"
+#include "text/lexicon.h"
 
 typedef struct tokenizer tokenizer;
 
@@ -16,6 +16,9 @@ DEFINE_AUTO(tokenizer)
 
 /* One more than the largest id; a model's embedding table must have at least as many rows. */
 size_t tokenizer_vocabulary_size(const tokenizer *self);
+
+/* Adds the first `most` pieces that are whole words. Vocabularies start with the common ones. */
+emo_status tokenizer_add_words(const tokenizer *self, int most, lexicon *words, emo_error *error);
 
 /* Tokenizes UTF-8 texts on all threads. Each keeps at most `max_length` ids, special tokens
  * included, and loses its end if it has more; `cut`, unless NULL, receives the number of those. */

@@ -81,3 +81,11 @@ int32_t vocabulary_find(const vocabulary *self, span key) {
 int32_t vocabulary_find_string(const vocabulary *self, const char *key) {
     return key ? vocabulary_find(self, (span){key, key + strlen(key)}) : NO_TOKEN;
 }
+
+void vocabulary_list(const vocabulary *self, span *keys, size_t count) {
+    for (const slot *at = self->slots; at < self->slots + self->capacity; at++) {
+        const char *key = self->keys->str + at->offset;
+        if (at->length > 0 && (size_t)at->id < count)
+            keys[at->id] = (span){key, key + at->length};
+    }
+}

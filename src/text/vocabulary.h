@@ -27,6 +27,9 @@ void vocabulary_add(vocabulary *self, span key, int32_t id);
 int32_t vocabulary_find(const vocabulary *self, span key);
 int32_t vocabulary_find_string(const vocabulary *self, const char *key);
 
+/* Sets keys[id] for each id below `count` that has a key. */
+void vocabulary_list(const vocabulary *self, span *keys, size_t count);
+
 /* The start of `text`, which is not empty, that a key could cover. */
 static inline span vocabulary_reach(const vocabulary *self, span text) {
     return (span){text.start,

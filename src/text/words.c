@@ -93,6 +93,14 @@ bool word_next(word_scan *scan, GString *word) {
     return true;
 }
 
+bool word_alone(const char *start, size_t bytes, GString *word) {
+    if (!g_utf8_validate_len(start, bytes, NULL))
+        return false;
+    g_autofree char *text = g_strndup(start, bytes);
+    word_scan scan = {.text = text};
+    return word_next(&scan, word) && scan.start == 0 && scan.end == bytes;
+}
+
 bool word_is_substantial(const char *word) {
     if (*word && !*g_utf8_next_char(word))
         return kind_at(word) == HAN ||

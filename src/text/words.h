@@ -1,4 +1,5 @@
-/* Words as a reader sees them, for topic words and masking. Models use tokenizer.h instead. */
+/* Words as a reader sees them, for topic words, masking and word models. Encoders use tokenizer.h
+ * instead. */
 #ifndef EMO_TEXT_WORDS_H
 #define EMO_TEXT_WORDS_H
 
@@ -24,6 +25,9 @@ typedef struct word_scan {
 /* Finds the next word and puts it in `word`, lower-cased, composed (NFC) and with plain
  * apostrophes. False at the end of the text. */
 bool word_next(word_scan *scan, GString *word);
+
+/* Whether all of these bytes, which may be anything, are one word. If so, it is put in `word`. */
+bool word_alone(const char *start, size_t bytes, GString *word);
 
 /* False for a number, and for a single letter of an alphabet. */
 bool word_is_substantial(const char *word);
