@@ -21,7 +21,7 @@ static const struct {
                                "to rely on."},
     [REASON_MISSING_COVERAGE] =
         {"missing_coverage", "The classifier does lose on unseen topics, but topic and label are "
-                             "not tied: that is missing coverage, and no sign of topic bias."},
+                             "hardly tied: that is missing coverage, and no sign of topic bias."},
     [REASON_TOPICS_ARE_LABELS] = {"topics_are_labels",
                                   "These topics cannot be told from the labels. Pass your own with "
                                   "--topic COL."},
