@@ -87,6 +87,8 @@ static int run(const emo_command *command, emo_job *job) {
     console screen = {.display = meter_new(is_on(job, "quiet"))};
     emo_job_on_progress(job, on_progress, &screen);
     emo_job_on_records(job, on_records, &screen);
+    if (is_on(job, "explain") && !is_on(job, "json") && isatty(STDOUT_FILENO))
+        emo_job_set(job, "bars", "true", &(emo_error){0});
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
     g_autoptr(emo_result) result = NULL;

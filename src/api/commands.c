@@ -4,6 +4,7 @@
 
 #include "api/audit_command.h"
 #include "api/crossval_command.h"
+#include "api/predict_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
 #include "study/agreement.h"
@@ -40,7 +41,7 @@ static const command commands[] = {
       .summary = "Train a classifier and save it as a folder",
       .example = "emotopic train events.csv -o my-model"}},
     {PREDICT,
-     study_predict,
+     predict_command,
      {.name = "predict",
       .summary = "Label texts with a classifier, one line of JSON for each",
       .example = "echo 'I passed the exam' | emotopic predict my-model",

@@ -49,7 +49,7 @@ const option option_table[] = {
     {"output", TRAIN, FIELD(output), "MODEL", NULL,
      "the folder for the model", .letter = 'o', .required = true},
     {"output", CROSSVAL, FIELD(output), "DIR", NULL,
-     "a folder for the result and each finished fold, so that a rerun resumes", .letter = 'o'},
+     "a folder for the report, the result and each finished fit, so that a rerun resumes", .letter = 'o'},
 
     HEADING("Reading the data (COL is a column's name, or its number from 1)"),
     {"text", READS, FIELD(reading.text), "COL", NULL,
@@ -150,10 +150,19 @@ const option option_table[] = {
      "the number of folds, or a folder that lists their test rows (default: 5)"},
     {"repeats", CROSSVAL, FIELD(repeats), "N", NULL,
      "rounds, each with other folds (default: 1, or all that DIR has)", RANGE(1, 100)},
+    {"task", TRAIN, FIELD(task), "NAME,...", NULL,
+     "emotion, appraisal, from-appraisal, pipeline, pipeline-predicted, multitask or joint; several "
+     "are saved as MODEL/NAME (default: emotion; with --appraisal, multitask)"},
     {"task", CROSSVAL, FIELD(task), "NAME,...", NULL,
      "emotion, appraisal, from-appraisal, pipeline, pipeline-predicted, multitask, joint, the "
      "yardsticks ensemble, oracle and ensemble-oracle, or all (default: emotion; with --appraisal, "
      "multitask)"},
+
+    HEADING("Explanations"),
+    {"explain", PREDICT, FIELD(explain), NULL, NULL,
+     "say why: the appraisals, the words that mattered, and what would change the answer"},
+    {"bars", PREDICT, FIELD(bars), NULL, NULL,
+     "explain with bars in place of JSON, as --explain does on a terminal without --json"},
 
     HEADING("Everywhere"),
     {"seed", ALL, FIELD(seed), "N", "1",

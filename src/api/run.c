@@ -29,7 +29,9 @@ const char *emo_result_summary(const emo_result *result) {
 
 static bool gather_records(void *array, const char *lines, size_t size) {
     for (const char *end; (end = memchr(lines, '\n', size)); lines = end + 1) {
-        if (json_array_append_new(array, json_loadb(lines, end - lines, 0, NULL)) != 0)
+        json_t *record = json_loadb(lines, end - lines, 0, NULL);
+        /* Lines that were drawn for people are gathered as strings. */
+        if (json_array_append_new(array, record ? record : json_stringn(lines, end - lines)) != 0)
             return false;
         size -= end + 1 - lines;
     }

@@ -50,6 +50,30 @@ emo_status answer_rows(const target_info *meaning, logit_rows logits, float **an
     return EMO_OK;
 }
 
+emo_status score_rows(const target_info *meaning, logit_rows logits, float **scores,
+                      emo_error *error) {
+    TRY_ALLOC(*scores, logits.rows * meaning->count, error);
+    for (size_t row = 0; row < logits.rows; row++) {
+        float *own = *scores + row * meaning->count;
+        memcpy(own, logits.first + row * logits.stride, meaning->count * sizeof *own);
+        logits_to_scores(meaning->task, own, meaning->count, meaning->temperature);
+    }
+    return EMO_OK;
+}
+
+double answer_strength(const target_info *meaning, const float *logits, int label) {
+    if (meaning->task == TASK_RATING)
+        return logits[label];
+    if (meaning->task == TASK_MULTI || meaning->count == 1)
+        return logits[label] / meaning->temperature;
+    double rival = -INFINITY, others = 0;
+    for (int other = 0; other < meaning->count; other++)
+        rival = other == label ? rival : fmax(rival, logits[other]);
+    for (int other = 0; other < meaning->count; other++)
+        others += other == label ? 0 : exp((logits[other] - rival) / meaning->temperature);
+    return (logits[label] - rival) / meaning->temperature - log(others);
+}
+
 /* The derivative of the cross-entropy in 1 / temperature, in which that is convex. The labels are
  * smoothed by one row's worth, or a few rows that are all right would make every answer certain. */
 static double loss_slope(const target_info *meaning, logit_rows logits, const float *truth,

@@ -22,6 +22,13 @@ logit_rows target_logits(const classifier_info *info, int target_index, const fl
 emo_status answer_rows(const target_info *meaning, logit_rows logits, float **answers,
                        emo_error *error);
 
+/* The same for the scores. */
+emo_status score_rows(const target_info *meaning, logit_rows logits, float **scores,
+                      emo_error *error);
+
+/* The log-odds of one label, or its rating. Unlike a probability, it does not saturate. */
+double answer_strength(const target_info *meaning, const float *logits, int label);
+
 /* Fits the target's temperature to validation rows with the labels `truth`, [rows, labels]; and for
  * TASK_MULTI its thresholds, which it writes to `thresholds` and makes the target's. */
 emo_status calibrate_target(target_info *meaning, logit_rows logits, const float *truth,

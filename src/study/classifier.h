@@ -132,6 +132,9 @@ typedef struct fitted {
     predictor *runner;
 } fitted;
 
+/* Changes with all that the job's model depends on. */
+content_key fitted_key(const classifier *self, const fit_job *job);
+
 /* A loss that is not finite is EMO_FAILED. */
 emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
                           emo_error *error);

@@ -117,7 +117,7 @@ static void add_rows(key_builder *key, const fit_job *job, const int32_t *rows, 
     }
 }
 
-static content_key checkpoint_key(const classifier *self, const fit_job *job) {
+content_key fitted_key(const classifier *self, const fit_job *job) {
     const train_data *data = &job->data;
     key_builder key = key_begin("training run 1");
     key_add_text(&key, EMO_VERSION);
@@ -189,7 +189,7 @@ static emo_status run_trainer(const classifier *self, const train_data *data, fi
     announced_checkpoint saving = {{.path = job->checkpoint}, job->listener};
     train_hooks hooks = {.listener = job->listener, .stage = job->stage};
     if (job->checkpoint) {
-        saving.place.key = checkpoint_key(self, job);
+        saving.place.key = fitted_key(self, job);
         TRY(checkpoint_resume(&saving.place, loop, job->listener, &fit->resumed, error));
         if (fit->resumed)
             progress_note(job->listener, "Resuming from the checkpoint in epoch %d",

@@ -31,13 +31,6 @@ static json_t *floats_json(const float *values, size_t count) {
     return list;
 }
 
-static json_t *names_json(const label_set *set) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < set->count; i++)
-        json_array_append_new(list, json_string(set->names[i]));
-    return list;
-}
-
 /* [labels][appraisals]: the means of `values`, which has a row for each tested row. */
 static json_t *profile_json(const crossval *self, const float *values) {
     const label_set *labels = &self->basis.data->labels;
@@ -74,8 +67,9 @@ static emo_status add_profiles(const crossval *self, json_t *result, emo_error *
         json_object_set_new(means, "multitask",
                             profile_json(self, self->runs[MULTITASK].appraisals));
     json_object_set_new(result, "profiles",
-                        json_pack("{s:o, s:o, s:o, s:o, s:o}", "labels", names_json(&data->labels),
-                                  "appraisals", names_json(&data->appraisals), "low",
+                        json_pack("{s:o, s:o, s:o, s:o, s:o}", "labels",
+                                  label_names_json(&data->labels), "appraisals",
+                                  label_names_json(&data->appraisals), "low",
                                   json_float(data->appraisals.low), "high",
                                   json_float(data->appraisals.high), "means", means));
     return EMO_OK;

@@ -123,9 +123,12 @@ static fit_outputs tested_by(const crossval *self, task_id id, int fold) {
 static void combine(const crossval *self, task_id id, int fold, int labels, float *answers) {
     const float *text = tested_by(self, task_at(id)->input, fold).scores;
     const float *own = tested_by(self, id, fold).scores;
-    for (size_t i = 0; i < self->folds[fold].test.count; i++, answers += labels) {
-        for (int label = 0; label < labels; label++, text++, own++)
-            answers[label] = id == JOINT ? *text * powf(*own, JOINT_WEIGHT) : *text + *own;
+    const size_t size = self->folds[fold].test.count * labels;
+    if (id == JOINT)
+        joint_logits(text, own, size, answers);
+    for (size_t at = 0; id == ENSEMBLE && at < size; at++)
+        answers[at] = text[at] + own[at];
+    for (const float *end = answers + size; answers < end; answers += labels) {
         const int best = argmax(answers, labels);
         for (int label = 0; label < labels; label++)
             answers[label] = (float)(label == best);

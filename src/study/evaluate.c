@@ -2,9 +2,9 @@
 #include "study/training.h"
 
 #include "study/answers.h"
-#include "study/saved_classifier.h"
 #include "study/scorecard.h"
 #include "study/targets.h"
+#include "study/task_model.h"
 
 /* One of the file's label sets, lined up with one of the model's targets. */
 typedef struct pairing {
@@ -31,10 +31,12 @@ static int closest_target(const label_set *set, const classifier_info *info) {
     return best;
 }
 
-static emo_status pair_up(const corpus *data, const classifier_info *info, const progress *listener,
+static emo_status pair_up(const corpus *data, const task_model *saved, const progress *listener,
                           pairings *out, emo_error *error) {
     const label_set *sets[MAX_LABEL_SETS];
-    const int count = corpus_label_sets(data, sets);
+    const classifier_info *info = &saved->info;
+    const int available = corpus_label_sets(data, sets);
+    const int count = saved->text ? available : MIN(available, 1); /* appraisals are its input */
     for (int s = 0; s < count; s++) {
         const int t = closest_target(sets[s], info);
         const bool is_last_chance = s == count - 1 && out->count == 0;
@@ -52,32 +54,42 @@ static emo_status pair_up(const corpus *data, const classifier_info *info, const
     return EMO_OK;
 }
 
+/* `logits` receives those of each row. */
+static emo_status run_model(task_model *saved, const corpus *data, const progress *listener,
+                            float **logits, size_t *cut, emo_error *error) {
+    AUTO_FREE float *values = NULL;
+    if (!saved->text) {
+        TRY(task_model_read_grounds(saved, data, &values, error));
+        return task_model_decide(saved, values, data->rows, logits, error);
+    }
+    const embed_request request = {data->texts, data->text_count, .stage = "Predicting"};
+    TRY(task_model_run(saved, request, listener, &values, NULL, cut, error));
+    return rows_gather(values, saved->outputs, data->text_ids, data->rows, logits, error);
+}
+
 static emo_status score(const corpus *data, const classifier_info *info, const pairing *pair,
-                        const float *text_logits, json_t *result, emo_error *error) {
+                        const float *logits, json_t *result, emo_error *error) {
     const target_info *meaning = &info->targets[pair->target];
-    AUTO_FREE float *text_answers = NULL;
     AUTO_FREE float *answers = NULL;
-    TRY(answer_rows(meaning, target_logits(info, pair->target, text_logits, data->text_count),
-                    &text_answers, error));
-    TRY(rows_gather(text_answers, meaning->count, data->text_ids, data->rows, &answers, error));
+    TRY(answer_rows(meaning, target_logits(info, pair->target, logits, data->rows), &answers,
+                    error));
     return scorecard_add(result, meaning, pair->truth, answers, data->rows, error);
 }
 
 emo_status study_evaluate(const settings *options, const progress *listener, study_output *output,
                           emo_error *error) {
     AUTO(corpus) data = NULL;
-    AUTO(saved_classifier) saved = NULL;
+    AUTO(task_model) saved = NULL;
     g_auto(pairings) paired = {0};
-    TRY(saved_classifier_open(options, listener, &saved, error));
-    const classifier_info *info = saved_classifier_info(saved);
+    TRY(task_model_open(options, listener, &saved, error));
+    const classifier_info *info = &saved->info;
     TRY(corpus_read_like(options->data, &options->reading,
                          json_object_get(info->training, "columns"), listener, &data, error));
-    TRY(pair_up(data, info, listener, &paired, error));
+    TRY(pair_up(data, saved, listener, &paired, error));
 
     AUTO_FREE float *logits = NULL;
     size_t cut = 0;
-    const embed_request request = {data->texts, data->text_count, .stage = "Predicting"};
-    TRY(saved_classifier_run(saved, request, listener, &logits, &cut, error));
+    TRY(run_model(saved, data, listener, &logits, &cut, error));
 
     corpus_describe(data, cut, output->result);
     for (int i = 0; i < paired.count; i++)

@@ -126,7 +126,7 @@ static emo_status answer_calibrated(const fit *planned, fitted *trained, float *
     return EMO_OK;
 }
 
-static fit_job job_of(const fit *planned) {
+fit_job fit_job_of(const fit *planned) {
     const fit_material *material = planned->material;
     return (fit_job){.inputs = material->inputs,
                      .data = {.input_of = material->input_of,
@@ -147,7 +147,7 @@ static fit_job job_of(const fit *planned) {
 
 emo_status fit_run(const fit *planned, stream *queue, const progress *listener, fit_result **out,
                    emo_error *error) {
-    fit_job job = job_of(planned);
+    fit_job job = fit_job_of(planned);
     job.queue = queue;
     job.listener = listener;
     AUTO(fitted) trained = NULL;

@@ -69,6 +69,9 @@ static inline size_t fit_value_count(const fit *planned) {
     return fit_answer_count(planned) * (planned->material->calibrate ? 2 : 1);
 }
 
+/* The training half of the fit, for a caller that keeps the model. */
+fit_job fit_job_of(const fit *planned);
+
 /* Trains and answers, on `queue`, which is on the classifier's device. */
 emo_status fit_run(const fit *planned, stream *queue, const progress *listener, fit_result **out,
                    emo_error *error);

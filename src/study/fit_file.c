@@ -10,7 +10,7 @@ static const char MAGIC[] = "emotopic fit 1\n";
 
 enum { DIGEST_BYTES = 64, HEADER_BYTES = sizeof MAGIC + DIGEST_BYTES };
 
-static char *path_of(const char *directory, const fit *planned) {
+char *fit_file_path(const char *directory, const fit *planned) {
     return g_strdup_printf("%s/%s.fit", directory, planned->key.hex);
 }
 
@@ -49,7 +49,7 @@ emo_status fit_file_save(const char *directory, const fit *planned, const fit_re
 
     /* A head takes less time to train again than a disk to sync. */
     const bool cheap = planned->material->model->kind != CLASSIFIER_FINETUNE;
-    g_autofree char *path = path_of(directory, planned);
+    g_autofree char *path = fit_file_path(directory, planned);
     return file_write(path, cheap ? FILE_QUICK : FILE_DURABLE, file, file_bytes(planned), error);
 }
 
@@ -62,7 +62,7 @@ static bool is_intact(const fit *planned, const uint8_t *file, size_t bytes) {
 
 emo_status fit_file_load(const char *directory, const fit *planned, fit_result **out,
                          emo_error *error) {
-    g_autofree char *path = path_of(directory, planned);
+    g_autofree char *path = fit_file_path(directory, planned);
     g_autoptr(GMappedFile) map = NULL;
     TRY(file_map(path, &map, error));
     const uint8_t *file = (const uint8_t *)g_mapped_file_get_contents(map);
@@ -84,6 +84,6 @@ emo_status fit_file_load(const char *directory, const fit *planned, fit_result *
 }
 
 bool fit_file_exists(const char *directory, const fit *planned) {
-    g_autofree char *path = path_of(directory, planned);
+    g_autofree char *path = fit_file_path(directory, planned);
     return file_exists(path);
 }

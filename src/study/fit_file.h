@@ -4,6 +4,9 @@
 
 #include "study/fit.h"
 
+/* Released with g_free. */
+char *fit_file_path(const char *directory, const fit *planned);
+
 emo_status fit_file_save(const char *directory, const fit *planned, const fit_result *result,
                          emo_error *error);
 

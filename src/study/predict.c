@@ -5,7 +5,7 @@
 
 #include "corpus/stream.h"
 #include "study/answers.h"
-#include "study/saved_classifier.h"
+#include "study/explain.h"
 #include "study/scorecard.h"
 
 /* For each thread: enough that none waits long at the end of a batch, and no more. */
@@ -17,7 +17,8 @@ typedef struct waiting_row {
 } waiting_row;
 
 typedef struct prediction {
-    saved_classifier *classifier;
+    task_model *saved;
+    bool explained;
     text_stream *source;
     const progress *listener;
     const study_output *output;
@@ -59,22 +60,46 @@ static int append_bytes(const char *bytes, size_t size, void *lines) {
     return 0;
 }
 
-/* Appends the row's line, and returns the logits that follow its own. */
-static const float *write_row(const classifier_info *info, waiting_row row, const float *logits,
-                              GString *lines) {
-    json_auto_t *record = json_pack("{s:I}", "row", (json_int_t)row.number);
-    if (!row.has_text)
-        json_object_update_new(record, skipped_json(&info->targets[0]));
-    for (int t = 0; row.has_text && t < info->target_count; logits += info->targets[t++].count) {
-        json_t *answer = target_json(&info->targets[t], logits);
-        if (t == 0)
-            json_object_update_new(record, answer);
-        else
-            json_object_set_new(record, info->targets[t].name, answer);
+static json_t *answer_json(const classifier_info *info, const float *logits) {
+    json_t *answer = target_json(&info->targets[0], logits);
+    for (int t = 1; t < info->target_count; t++)
+        json_object_set_new(
+            answer, info->targets[t].name,
+            target_json(&info->targets[t], target_logits(info, t, logits, 1).first));
+    return answer;
+}
+
+static emo_status send_lines(const prediction *job, GString *lines, emo_error *error) {
+    if (lines->len > 0 && !job->output->records(job->output->user, lines->str, lines->len))
+        return FAIL(error, EMO_INTERRUPTED, "stopped, since the answers are no longer being read");
+    g_string_truncate(lines, 0);
+    return EMO_OK;
+}
+
+/* Appends a row's line; `given` is NULL if it has no text. Explaining is slow, so such a line is
+ * sent at once. */
+static emo_status write_row(prediction *job, size_t number, const answer_case *given,
+                            GString *lines, emo_error *error) {
+    const classifier_info *info = &job->saved->info;
+    json_auto_t *record = json_pack("{s:I}", "row", (json_int_t)number);
+    json_object_update_new(record, given ? answer_json(info, given->logits)
+                                         : skipped_json(&info->targets[0]));
+    if (given && job->explained) {
+        json_t *explanation = json_object();
+        json_object_set_new(record, "explanation", explanation);
+        TRY(explain(job->saved, *given, explanation, error));
     }
     json_dump_callback(record, append_bytes, lines, JSON_COMPACT | JSON_REAL_PRECISION(6));
     g_string_append_c(lines, '\n');
-    return logits;
+    job->rows++;
+    job->skipped += !given;
+    return job->explained ? send_lines(job, lines, error) : EMO_OK;
+}
+
+static answer_case case_at(const task_model *saved, size_t index, const char *text,
+                           const float *logits, const float *grounds) {
+    return (answer_case){saved->text ? text : NULL, logits + index * saved->outputs,
+                         grounds ? grounds + index * task_model_grounds(saved) : NULL};
 }
 
 /* Turns a batch's progress into the file's. */
@@ -89,27 +114,28 @@ static bool report_share(void *user, const char *stage, double done, double tota
 }
 
 static emo_status answer_batch(prediction *job, emo_error *error) {
-    AUTO_FREE float *logits = NULL;
+    AUTO_FREE float *logits = NULL, *grounds = NULL;
     job->share_before = MAX(job->share_after, 0);
     job->share_after = text_stream_share(job->source);
     const progress whole_file = {report_share, job};
     const embed_request request = {(const char *const *)job->texts->pdata, job->texts->len,
                                    "Predicting", .transient = true};
     if (request.count > 0)
-        TRY(saved_classifier_run(job->classifier, request,
-                                 job->share_after < 0 ? NULL : &whole_file, &logits, &job->cut,
-                                 error));
+        TRY(task_model_run(job->saved, request, job->share_after < 0 ? NULL : &whole_file, &logits,
+                           &grounds, &job->cut, error));
 
     g_autoptr(GString) lines = g_string_new(NULL);
-    const float *next = logits;
-    for (guint i = 0; i < job->waiting->len; i++)
-        next = write_row(saved_classifier_info(job->classifier),
-                         g_array_index(job->waiting, waiting_row, i), next, lines);
-    job->rows += job->waiting->len;
-    job->skipped += job->waiting->len - job->texts->len;
-    if (lines->len > 0 && !job->output->records(job->output->user, lines->str, lines->len))
-        return FAIL(error, EMO_INTERRUPTED, "stopped, since the answers are no longer being read");
-    return EMO_OK;
+    for (guint i = 0, next = 0; i < job->waiting->len; i++) {
+        const waiting_row row = g_array_index(job->waiting, waiting_row, i);
+        if (!row.has_text) {
+            TRY(write_row(job, row.number, NULL, lines, error));
+            continue;
+        }
+        const answer_case given = case_at(job->saved, next, request.texts[next], logits, grounds);
+        TRY(write_row(job, row.number, &given, lines, error));
+        next++;
+    }
+    return send_lines(job, lines, error);
 }
 
 /* Waits for one row, then takes those that are there already. */
@@ -133,20 +159,73 @@ static emo_status read_batch(prediction *job, emo_error *error) {
     return EMO_OK;
 }
 
+static emo_status answer_texts(prediction *job, emo_error *error) {
+    while (!job->ended) {
+        const emo_status reading = read_batch(job, error);
+        TRY(answer_batch(job, error)); /* the rows before a bad one still get their answers */
+        TRY(reading);
+    }
+    return EMO_OK;
+}
+
+/* For a model that reads appraisals: each line is a row of numbers. */
+static emo_status answer_numbers(prediction *job, emo_error *error) {
+    g_autofree float *grounds = g_new(float, job->saved->appraisals.count);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (;;) {
+        streamed_text next;
+        TRY(text_stream_next(job->source, &next, error));
+        if (!next.text)
+            return EMO_OK;
+        AUTO_FREE float *logits = NULL;
+        if (*next.text) {
+            TRY(task_model_parse_grounds(job->saved, next.text, next.line, grounds, error));
+            TRY(task_model_decide(job->saved, grounds, 1, &logits, error));
+        }
+        TRY(write_row(job, next.row, logits ? &(answer_case){NULL, logits, grounds} : NULL, line,
+                      error));
+        TRY(send_lines(job, line, error));
+    }
+}
+
+/* For the same model: a file with the columns that it was trained on. */
+static emo_status answer_columns(prediction *job, const settings *options, emo_error *error) {
+    const json_t *columns = json_object_get(job->saved->info.training, "columns");
+    data_options reading = options->reading;
+    reading.appraisal = json_text_or(columns, "appraisal", NULL);
+    AUTO(corpus) data = NULL;
+    AUTO_FREE float *grounds = NULL, *logits = NULL;
+    TRY(corpus_read(options->data, &reading, CORPUS_TEXTS, job->listener, &data, error));
+    TRY(task_model_read_grounds(job->saved, data, &grounds, error));
+    TRY(task_model_decide(job->saved, grounds, data->rows, &logits, error));
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t row = 0; row < data->rows; row++) {
+        const answer_case given = case_at(job->saved, row, NULL, logits, grounds);
+        TRY(write_row(job, (size_t)data->row_numbers[row], &given, lines, error));
+    }
+    return send_lines(job, lines, error);
+}
+
 emo_status study_predict(const settings *options, const progress *listener, study_output *output,
                          emo_error *error) {
-    AUTO(saved_classifier) saved = NULL;
+    AUTO(task_model) saved = NULL;
     AUTO(text_stream) source = NULL;
-    TRY(saved_classifier_open(options, listener, &saved, error));
-    TRY(text_stream_open(options->data, &options->reading, listener, &source, error));
+    TRY(task_model_open(options, listener, &saved, error));
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(waiting_row));
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    prediction job = {saved,   source,        listener, output, (size_t)options->threads,
-                      waiting, .texts = texts};
-    while (!job.ended) {
-        const emo_status reading = read_batch(&job, error);
-        TRY(answer_batch(&job, error)); /* the rows before a bad one still get their answers */
-        TRY(reading);
+    prediction job = {.saved = saved,
+                      .explained = options->explain,
+                      .listener = listener,
+                      .output = output,
+                      .threads = (size_t)options->threads,
+                      .waiting = waiting,
+                      .texts = texts};
+    if (!saved->text && options->data) {
+        TRY(answer_columns(&job, options, error));
+    } else {
+        TRY(text_stream_open(options->data, &options->reading, listener, &source, error));
+        job.source = source;
+        TRY((saved->text ? answer_texts : answer_numbers)(&job, error));
     }
     note_cut_texts(listener, job.cut);
     json_object_update_new(output->result,

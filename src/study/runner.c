@@ -161,7 +161,7 @@ emo_status runner_run(const fit *fits, size_t count, const folder *place, const 
     finished->fits = fits;
     finished->count = count;
     if (place) {
-        finished->directory = folder_file(place, "fits");
+        finished->directory = folder_file(place, FITS_FOLDER);
         TRY(folder_make(finished->directory, 0777, error));
     }
 

@@ -5,6 +5,8 @@
 #include "store/folder.h"
 #include "study/fit.h"
 
+#define FITS_FOLDER "fits"
+
 typedef struct finished_fits finished_fits;
 
 /* Runs those of `fits` that `place` does not hold, and stores each there as it ends. With `place`

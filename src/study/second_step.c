@@ -1,6 +1,18 @@
 #include "study/second_step.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "corpus/split.h"
+
+/* Chosen on validation rows by bench/joint_candidates.py. */
+static const float JOINT_WEIGHT = 0.25F;
+
+/* A product of experts (Hinton 2002), in which the second counts for less. */
+void joint_logits(const float *text, const float *step, size_t count, float *logits) {
+    for (size_t i = 0; i < count; i++)
+        logits[i] = logf(fmaxf(text[i], FLT_MIN)) + JOINT_WEIGHT * logf(fmaxf(step[i], FLT_MIN));
+}
 
 emo_status step_inputs_new(const task_basis *basis, classifier_inputs **out, emo_error *error) {
     const target *gold = &basis->job->data.targets[1];

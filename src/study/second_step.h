@@ -4,9 +4,9 @@
 
 #include "study/task.h"
 
-/* A joint model's scores are the text's times the second step's to this power. It was chosen on
- * validation rows by bench/joint_candidates.py. */
-#define JOINT_WEIGHT 0.25F
+/* A joint model's logits, from `count` of the text's probabilities and the second step's. `logits`
+ * may be either of those. */
+void joint_logits(const float *text, const float *step, size_t count, float *logits);
 
 /* The step reads appraisals mapped from this range to 0 to 1. */
 typedef struct appraisal_scale {

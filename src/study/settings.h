@@ -59,6 +59,8 @@ typedef struct settings {
     const char *task;        /* --task NAME,..., default NULL (chosen): see study/task.h */
     const char *fold_source; /* --folds N|DIR (crossval), default NULL (chosen) */
     int repeats;             /* --repeats N, default 0 (chosen): rounds of cross-validation */
+    bool explain;            /* --explain (predict) */
+    bool bars;               /* --bars (predict): explain in text, not JSON */
 } settings;
 
 #endif

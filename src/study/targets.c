@@ -20,6 +20,13 @@ json_t *corpus_columns_json(const corpus *data) {
                      data->columns.appraisal, "scheme", data->scheme, "threshold", data->threshold);
 }
 
+json_t *label_names_json(const label_set *set) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < set->count; i++)
+        json_array_append_new(list, json_string(set->names[i]));
+    return list;
+}
+
 emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,
                             const progress *listener, corpus **out, emo_error *error) {
     const char *label = json_text_or(columns, "label", NULL);
@@ -68,8 +75,7 @@ emo_status corpus_fit_job(const corpus *data, const settings *options, bool appr
                      .topics = (int)data->topics.count,
                      .lambda = (float)options->lambda,
                      .ramp_lambda = options->ramp_lambda,
-                     .seed = (uint64_t)options->seed,
-                     .checkpoint_seconds = options->checkpoint_seconds};
+                     .seed = (uint64_t)options->seed};
     for (int t = 0; t < info->target_count; t++) {
         const label_set *set = sets[t];
         const char *name = set == &data->labels ? "label" : "appraisal";

@@ -12,6 +12,9 @@ int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS])
 /* A new object with the columns that were read, and the type of the labels. */
 json_t *corpus_columns_json(const corpus *data);
 
+/* A new array. */
+json_t *label_names_json(const label_set *set);
+
 /* Reads a labelled file. What `given` leaves open is first tried as `columns`, which
  * corpus_columns_json made of the training data or which is NULL; then left to the reader. */
 emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,

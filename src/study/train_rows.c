@@ -78,8 +78,8 @@ emo_status train_rows_read(const settings *options, const progress *listener, tr
     TRY_ALLOC(self, 1, error);
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &self->data, error));
     const corpus *data = self->data;
-    TRY(corpus_fit_job(data, options, options->reading.appraisal != NULL, &self->info, &self->job,
-                       error));
+    TRY(tasks_choose(options, data, true, &self->tasks, error));
+    TRY(corpus_fit_job(data, options, self->tasks.uses_appraisals, &self->info, &self->job, error));
     self->text_count = data->text_count;
     if (options->validation)
         TRY(read_validation(self, options, listener, error));
@@ -88,13 +88,15 @@ emo_status train_rows_read(const settings *options, const progress *listener, tr
     TRY_ALLOC(self->rows, self->job.rows, error);
     memcpy(self->texts, data->texts, data->text_count * sizeof *self->texts);
     memcpy(self->rows, data->order, data->rows * sizeof *self->rows);
-    TRY(self->validation
-            ? join_validation(self, error)
-            : hold_out_validation(data, self->rows, data->rows, options->validation_share,
-                                  rng_derive(self->job.seed, "validation", 0), &self->job.data,
-                                  error));
     *out = TAKE(self);
     return EMO_OK;
+}
+
+emo_status train_rows_divide(train_rows *self, double share, emo_error *error) {
+    if (self->validation)
+        return join_validation(self, error);
+    return hold_out_validation(self->data, self->rows, self->data->rows, share,
+                               rng_derive(self->job.seed, "validation", 0), &self->job.data, error);
 }
 
 void train_rows_free(train_rows *self) {

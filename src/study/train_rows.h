@@ -4,9 +4,11 @@
 #define EMO_STUDY_TRAIN_ROWS_H
 
 #include "study/targets.h"
+#include "study/task.h"
 
 typedef struct train_rows {
     corpus *data;
+    task_list tasks;
     classifier_info info; /* its targets */
     fit_job job;          /* its data, rows, seed and adversary */
     const char **texts;   /* the inputs that job.data.input_of names */
@@ -19,6 +21,10 @@ typedef struct train_rows {
 
 emo_status train_rows_read(const settings *options, const progress *listener, train_rows **out,
                            emo_error *error);
+
+/* Without a validation file, sets about `share` of the rows aside. */
+emo_status train_rows_divide(train_rows *self, double share, emo_error *error);
+
 void train_rows_free(train_rows *self);
 DEFINE_AUTO(train_rows)
 
