@@ -12,7 +12,10 @@ function(emo_embed name)
   target_sources(emo_internal PRIVATE ${source})
 endfunction()
 
+emo_embed(report_head head.html)
 emo_embed(report_template page.html)
 emo_embed(report_style page.css tables.css figures.css narrow.css print.css)
 emo_embed(report_script elements.js audit.js texts.js grid.js map.js topics.js gap.js reliance.js
           methods.js reading.js main.js)
+emo_embed(crossval_template crossval.html)
+emo_embed(crossval_script elements.js grid.js crossval.js)

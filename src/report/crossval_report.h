@@ -10,4 +10,7 @@
 
 void crossval_print(const json_t *result, GString *out);
 
+/* Writes one self-contained HTML page to `path`, atomically. */
+emo_status crossval_report_write(const json_t *result, const char *path, emo_error *error);
+
 #endif

@@ -1,26 +1,15 @@
 /* Fills in assets/page.html. The verdict is written here, so that it can be read without scripts;
  * the page's script draws the figures. */
-#include <string.h>
-
-#include "report/format.h"
+#include "report/frame.h"
 #include "report/page_data.h"
 #include "report/report.h"
 #include "report/wording.h"
 #include "store/json_file.h"
 
 /* The files of assets/, which CMakeLists.txt embeds. */
-extern const char report_template[], report_style[], report_script[];
+extern const char report_template[], report_script[];
 
 static const page_budget BUDGET = {.rows = 12e6, .other_topics = 4e6};
-
-/* `text` between two pieces of our own markup; nothing if it is empty. */
-static void append_escaped(GString *page, const char *before, const char *text, const char *after) {
-    if (!*text)
-        return;
-    g_autofree char *plain = format_plain(text);
-    g_autofree char *escaped = g_markup_escape_text(plain, -1);
-    g_string_append_printf(page, "%s%s%s", before, escaped, after);
-}
 
 static void append_finding(GString *page, int number, const finding_words *finding) {
     append_escaped(page, "<article class=\"finding\" data-verdict=\"", finding->verdict, "\">\n");
@@ -59,39 +48,26 @@ static void append_caveats(GString *page, const json_t *caveats) {
         append_escaped(page, "<li>", json_string_value(json_array_get(caveats, i)), "</li>\n");
 }
 
-/* The page's security policy lets the script with this digest run, and no other. */
-static void append_script_digest(GString *page) {
-    guint8 digest[32];
-    gsize bytes = sizeof digest;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)report_script, -1);
-    g_checksum_get_digest(checksum, digest, &bytes);
-    g_autofree char *encoded = g_base64_encode(digest, bytes);
-    g_string_append(page, encoded);
+typedef struct audit_page {
+    const json_t *result;
+    const audit_details *details;
+} audit_page;
+
+static emo_status fill_slot(GString *page, const char *slot, const void *context,
+                            emo_error *error) {
+    const audit_page *own = context;
+    if (g_str_equal(slot, "data"))
+        return page_data_append(page, own->result, own->details, BUDGET, error);
+    if (g_str_equal(slot, "verdict"))
+        append_verdict(page, own->result);
+    else
+        append_caveats(page, json_object_get(own->result, "caveats"));
+    return EMO_OK;
 }
 
 emo_status report_write(const json_t *result, const audit_details *details, const char *path,
                         emo_error *error) {
-    /* Splitting the template first keeps an @@ in the user's text from being taken for a slot. */
-    g_auto(GStrv) parts = g_strsplit(report_template, "@@", -1);
-    g_autoptr(GString) page = g_string_new(NULL);
-    for (char **part = parts; *part; part++) {
-        if (strcmp(*part, "name") == 0)
-            append_escaped(page, "", json_text_or(result, "data", ""), "");
-        else if (strcmp(*part, "digest") == 0)
-            append_script_digest(page);
-        else if (strcmp(*part, "style") == 0)
-            g_string_append(page, report_style);
-        else if (strcmp(*part, "script") == 0)
-            g_string_append(page, report_script);
-        else if (strcmp(*part, "verdict") == 0)
-            append_verdict(page, result);
-        else if (strcmp(*part, "caveats") == 0)
-            append_caveats(page, json_object_get(result, "caveats"));
-        else if (strcmp(*part, "data") == 0)
-            TRY(page_data_append(page, result, details, BUDGET, error));
-        else
-            g_string_append(page, *part);
-    }
-    return file_write(path, FILE_DURABLE, page->str, page->len, error);
+    const page_frame frame = {report_template, report_script, json_text_or(result, "data", ""),
+                              fill_slot, &(audit_page){result, details}};
+    return frame_write(&frame, path, error);
 }

@@ -4,25 +4,10 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "report/frame.h"
 
 /* A sample keeps about this many rows of even the smallest topic. */
 enum { FEWEST_SAMPLED = 30 };
-
-static int append_without_tags(const char *json, size_t bytes, void *page) {
-    for (size_t i = 0; i < bytes; i++) {
-        if (json[i] == '<')
-            g_string_append(page, "\\u003c");
-        else
-            g_string_append_c((GString *)page, json[i]);
-    }
-    return 0;
-}
-
-static emo_status append_json(GString *page, const json_t *value, emo_error *error) {
-    if (json_dump_callback(value, append_without_tags, page, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
-        return FAIL_MEMORY(error, "the report");
-    return EMO_OK;
-}
 
 static emo_status append_text(GString *page, const char *text, emo_error *error) {
     const char *end = text;

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAGIC "emotopic checkpoint 1\n"
 
@@ -113,8 +112,4 @@ emo_status checkpoint_resume(const checkpoint *place, trainer *loop, const progr
         error_prefix(error, "cannot resume from %s (delete it to start afresh)", place->path);
     *resumed = !fault && status == EMO_OK;
     return status;
-}
-
-void checkpoint_remove(const checkpoint *place) {
-    unlink(place->path);
 }

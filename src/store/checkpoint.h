@@ -18,7 +18,4 @@ emo_status checkpoint_save(void *place, trainer *loop, emo_error *error);
 emo_status checkpoint_resume(const checkpoint *place, trainer *loop, const progress *listener,
                              bool *resumed, emo_error *error);
 
-/* For when the run's result is stored. */
-void checkpoint_remove(const checkpoint *place);
-
 #endif

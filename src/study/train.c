@@ -154,18 +154,18 @@ static emo_status save_steps(const training_run *run, const train_fit *first,
 
 static void summarise(const train_fit *own, const json_t *result, const char *path,
                       GString *summary) {
-    const fitted *fit = own->fit;
-    const train_report *report = &fit->report;
+    const fitted *trained = own->fit;
+    const train_report *report = &trained->report;
     g_string_append_printf(summary, "%sTrained on %zu rows in %.0f s; kept epoch %d of %d.\n",
-                           summary->len ? "\n" : "", fit->job.data.train_count,
+                           summary->len ? "\n" : "", trained->job.data.train_count,
                            ceil(report->seconds), report->best_epoch + 1, report->epochs);
-    if (fit->job.topics)
+    if (trained->job.topics)
         g_string_append_printf(summary, "In that epoch the adversary named the topic of %.0f%%.\n",
-                               100 * fit->history[report->best_epoch].adversary_accuracy);
-    if (fit->job.data.validation_count) {
+                               100 * trained->history[report->best_epoch].adversary_accuracy);
+    if (trained->job.data.validation_count) {
         g_string_append_printf(
             summary, "\nScores on the %zu validation rows, which also tuned the model:\n\n",
-            fit->job.data.validation_count);
+            trained->job.data.validation_count);
         scorecard_print(json_object_get(result, "validation"), summary);
     }
     g_string_append_printf(summary, "\nSaved the model to %s\n", path);

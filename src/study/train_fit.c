@@ -18,13 +18,14 @@ static void announce(const classifier *chosen, const fit_job *job, const progres
         progress_note(listener, "An adversary tries to tell the %d topics apart", job->topics);
 }
 
-static emo_status add_scores(const fitted *fit, const classifier_info *info, const int32_t *rows,
-                             size_t count, const float *logits, json_t *scores, emo_error *error) {
+static emo_status add_scores(const fitted *trained, const classifier_info *info,
+                             const int32_t *rows, size_t count, const float *logits, json_t *scores,
+                             emo_error *error) {
     for (int t = 0; t < info->target_count; t++) {
         const target_info *meaning = &info->targets[t];
         AUTO_FREE float *truth = NULL;
         AUTO_FREE float *answers = NULL;
-        TRY(rows_gather(fit->job.data.targets[t].values, meaning->count, rows, count, &truth,
+        TRY(rows_gather(trained->job.data.targets[t].values, meaning->count, rows, count, &truth,
                         error));
         TRY(answer_rows(meaning, target_logits(info, t, logits, count), &answers, error));
         TRY(scorecard_add(scores, meaning, truth, answers, count, error));
@@ -47,11 +48,11 @@ static emo_status validate(train_fit *self, json_t *scores, emo_error *error) {
     return add_scores(self->fit, info, data->train_rows, count, logits, scores, error);
 }
 
-static json_t *history_json(const fitted *fit) {
-    const bool rated = fit->job.data.targets[0].kind == TASK_RATING;
+static json_t *history_json(const fitted *trained) {
+    const bool rated = trained->job.data.targets[0].kind == TASK_RATING;
     json_t *history = json_array();
-    for (int epoch = 0; epoch < fit->report.epochs; epoch++) {
-        const epoch_record *record = &fit->history[epoch];
+    for (int epoch = 0; epoch < trained->report.epochs; epoch++) {
+        const epoch_record *record = &trained->history[epoch];
         json_array_append_new(
             history,
             json_pack(
@@ -59,8 +60,8 @@ static json_t *history_json(const fitted *fit) {
                 json_float(record->train_loss), "validation_loss",
                 json_float(record->validation_loss), rated ? "validation_rmse" : "validation_f1",
                 json_float((rated ? -1 : 100) * record->validation_score), "adversary_accuracy",
-                fit->job.topics ? json_float(100 * record->adversary_accuracy) : NULL, "collapsed",
-                record->collapsed));
+                trained->job.topics ? json_float(100 * record->adversary_accuracy) : NULL,
+                "collapsed", record->collapsed));
     }
     return history;
 }
@@ -85,21 +86,21 @@ static json_t *targets_json(const classifier_info *info) {
 }
 
 /* It has no times, so that a resumed run saves the same bytes. */
-static json_t *training_json(const classifier *chosen, const fitted *fit, json_t *scores) {
-    const fit_job *job = &fit->job;
+static json_t *training_json(const classifier *chosen, const fitted *trained, json_t *scores) {
+    const fit_job *job = &trained->job;
     const bool one_answer = json_is_true(json_object_get(scores, "collapsed")) ||
-                            (job->data.targets[0].kind == TASK_RATING && fit->collapsed);
+                            (job->data.targets[0].kind == TASK_RATING && trained->collapsed);
     json_t *adversary = job->topics ? json_pack("{s:i, s:o, s:b}", "topics", job->topics, "lambda",
                                                 json_float(job->lambda), "ramp", job->ramp_lambda)
                                     : NULL;
-    return json_pack("{s:o, s:I, s:o*, s:I, s:I, s:i, s:i, s:I, s:I, s:b, s:o, s:O?}", "classifier",
-                     classifier_json(chosen), "seed", (json_int_t)job->seed, "adversary", adversary,
-                     "train_rows", (json_int_t)job->data.train_count, "validation_rows",
-                     (json_int_t)job->data.validation_count, "epochs", fit->report.epochs,
-                     "best_epoch", fit->report.best_epoch + 1, "steps",
-                     (json_int_t)fit->report.steps, "tokens", (json_int_t)fit->report.tokens,
-                     "collapsed", one_answer, "history", history_json(fit), "validation",
-                     job->data.validation_count ? scores : NULL);
+    return json_pack(
+        "{s:o, s:I, s:o*, s:I, s:I, s:i, s:i, s:I, s:I, s:b, s:o, s:O?}", "classifier",
+        classifier_json(chosen), "seed", (json_int_t)job->seed, "adversary", adversary,
+        "train_rows", (json_int_t)job->data.train_count, "validation_rows",
+        (json_int_t)job->data.validation_count, "epochs", trained->report.epochs, "best_epoch",
+        trained->report.best_epoch + 1, "steps", (json_int_t)trained->report.steps, "tokens",
+        (json_int_t)trained->report.tokens, "collapsed", one_answer, "history",
+        history_json(trained), "validation", job->data.validation_count ? scores : NULL);
 }
 
 emo_status train_fit_run(train_fit *self, const char *checkpoint, double checkpoint_seconds,

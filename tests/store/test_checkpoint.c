@@ -67,7 +67,7 @@ static void only_a_whole_checkpoint_of_the_same_run_resumes(G_GNUC_UNUSED void *
     assert_false(damaged.resumed);
     assert_non_null(strstr(damaged.seen.notes, "is damaged"));
     assert_memory_equal(damaged.logits, straight.logits, sizeof straight.logits);
-    checkpoint_remove(&place);
+    assert_int_equal(remove(place.path), 0);
     assert_int_equal(count_entries("."), 0);
 }
 
