@@ -6,7 +6,8 @@
 #include "corpus/cell.h"
 #include "corpus/suggest.h"
 
-static const char *const flags[ROLES] = {"--text", "--label", "--appraisal", "--topic", "--group"};
+static const char *const flags[ROLES] = {"--text",  "--label", "--appraisal",
+                                         "--topic", "--group", "--gold"};
 
 static void list_clear(column_list *list) {
     g_free(list->indices);
@@ -109,6 +110,7 @@ static void wanted_columns(const table *source, const data_options *options,
     wanted[ROLE_TEXT] = options->text ? options->text : known->text;
     wanted[ROLE_LABEL] = options->label ? options->label : known->label;
     wanted[ROLE_APPRAISAL] = options->appraisal;
+    wanted[ROLE_GOLD] = options->gold;
     wanted[ROLE_TOPIC] = options->topic;
     wanted[ROLE_GROUP] = options->group ? options->group : known->group;
     for (int role = ROLE_LABEL; role <= ROLE_APPRAISAL; role++)

@@ -10,6 +10,7 @@ typedef enum column_role {
     ROLE_APPRAISAL,
     ROLE_TOPIC,
     ROLE_GROUP,
+    ROLE_GOLD,
     ROLES,
 } column_role;
 

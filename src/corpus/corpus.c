@@ -163,8 +163,8 @@ char *dropped_row_place(const dropped_row *row) {
 }
 
 static void describe(draft *work, corpus *data) {
-    char **names[ROLES] = {&data->columns.text, &data->columns.label, &data->columns.appraisal,
-                           &data->columns.topic, &data->columns.group};
+    char **names[ROLES] = {&data->columns.text,  &data->columns.label, &data->columns.appraisal,
+                           &data->columns.topic, &data->columns.group, &data->columns.gold};
     for (int role = 0; role < ROLES; role++)
         if (work->plan.of[role].count > 0)
             *names[role] = g_strjoinv(",", work->plan.of[role].names);
@@ -196,6 +196,8 @@ static emo_status finish(draft *work, corpus *data, emo_error *error) {
                          error));
     if (data->columns.topic)
         TRY(categories_build(&cells[ROLE_TOPIC], "-1", &data->topics, error));
+    if (data->columns.gold)
+        TRY(categories_build(&cells[ROLE_GOLD], NULL, &data->gold, error));
     if (data->columns.group)
         TRY(categories_build(&cells[ROLE_GROUP], NULL, &data->groups, error));
     TRY(scheme_apply(work->rules, work->source->listener, data, error));
@@ -246,7 +248,8 @@ static emo_status read_into(draft *work, const char *path, const data_options *o
                             corpus_need need, const progress *listener, corpus *data,
                             emo_error *error) {
     const bool labelled = need == CORPUS_LABELS;
-    const bool has_columns = labelled || options->label || options->topic || options->group;
+    const bool has_columns =
+        labelled || options->label || options->topic || options->group || options->gold;
     TRY(table_open(path, options, has_columns, listener, &work->source, error));
     TRY(scheme_open(options, work->source->known, &work->rules, error));
     TRY(columns_plan(work->source, options, labelled, listener, &work->plan, error));
@@ -303,6 +306,7 @@ void corpus_free(corpus *data) {
     g_free(data->columns.appraisal);
     g_free(data->columns.topic);
     g_free(data->columns.group);
+    g_free(data->columns.gold);
     free(data->row_numbers);
     free(data->order);
     free(data->texts);
@@ -311,6 +315,7 @@ void corpus_free(corpus *data) {
     label_set_clear(&data->appraisals);
     category_set_clear(&data->topics);
     category_set_clear(&data->groups);
+    category_set_clear(&data->gold);
     free(data->units);
     free(data->dropped);
     g_free(data->scheme);

@@ -35,7 +35,7 @@ typedef struct dropped_row {
 
 /* The columns that were read, as the flags would name them; NULL for those that were not. */
 typedef struct column_names {
-    char *text, *label, *appraisal, *topic, *group;
+    char *text, *label, *appraisal, *topic, *group, *gold;
 } column_names;
 
 typedef struct corpus {
@@ -52,7 +52,7 @@ typedef struct corpus {
     int32_t *text_ids;  /* for each row, its index in `texts` */
 
     label_set labels, appraisals;
-    category_set topics, groups;
+    category_set topics, groups, gold;
 
     /* Rows that share a text or a group, directly or through others, form a unit, which no split
      * may cut. Units are numbered as they first appear in canonical order. */

@@ -10,6 +10,7 @@ typedef struct data_options {
     const char *appraisal;  /* several columns */
     const char *topic;
     const char *group;
+    const char *gold; /* true topics, to score those that are found */
     const char *encoding;
     const char *format;    /* "csv", "tsv", "jsonl" or "lines" */
     const char *header;    /* "yes" or "no" */

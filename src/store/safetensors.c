@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "compute/scalar.h"
+#include "store/half.h"
 
 enum { LENGTH_BYTES = 8, MAX_TABLE_BYTES = 100 << 20, ALIGNMENT = 64 };
 #define METADATA "__metadata__"
@@ -191,14 +192,6 @@ bool safetensors_find(const safetensors *tensors, const char *name, tensor_spec 
     if (found)
         *found = item->spec;
     return true;
-}
-
-static float half_to_float(uint16_t half) {
-    const int exponent = half >> 10 & 31, fraction = half & 1023;
-    const float size = exponent == 0    ? (float)fraction * 0x1p-24F
-                       : exponent == 31 ? (fraction ? NAN : INFINITY)
-                                        : (float)(fraction + 1024) * 0x1p-25F * (1 << exponent);
-    return half >> 15 ? -size : size;
 }
 
 static void widen(const tensor *item, float *values) {

@@ -90,10 +90,12 @@ static json_t *topics_json(const audit_subject *subject) {
     json_t *list = topic_set_json(set);
     for (size_t id = 0; id < set->count; id++)
         json_object_update_new(json_array_get(list, id), cells_json(subject, id));
-    return json_pack("{ss sI so so}", "topic_source", set->discovered ? "discovered" : "given",
-                     "outliers", (json_int_t)set->outliers, "outlier_share",
-                     json_float(100.0 * (double)set->outliers / (double)subject->data.rows),
-                     "topics", list);
+    json_t *object = topic_set_origin_json(set);
+    json_object_update_new(
+        object, json_pack("{sI so so}", "outliers", (json_int_t)set->outliers, "outlier_share",
+                          json_float(100.0 * (double)set->outliers / (double)subject->data.rows),
+                          "topics", list));
+    return object;
 }
 
 static json_t *association_json(finding judged, const topic_view *view) {

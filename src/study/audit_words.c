@@ -92,13 +92,22 @@ static void topic_caveats(const audit_state *state, json_t *list) {
             list, json_sprintf("Topics whose top words name feelings (%zu of %zu) may be labels in "
                                "disguise. They are in the tables but not in the three findings.",
                                feelings, set->count));
-    if (set->count && 2 * set->outliers > rows)
+    if (set->by_lda || set->saved[0])
         json_array_append_new(
             list,
-            json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
-                         "rest.%s",
-                         100 * set->outliers / rows,
-                         set->discovered ? " --assign-outliers gives each the nearest." : ""));
+            json_sprintf("Labels cannot be erased from %s, so the check uses topics found "
+                         "afresh in embeddings without the labels. It shows whether the corpus "
+                         "has topic bias, not how much of the figures here is the labels' own "
+                         "words.",
+                         set->by_lda ? "LDA's word counts" : "saved topics"));
+    if (set->count && 2 * set->outliers > rows)
+        json_array_append_new(
+            list, json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
+                               "rest.%s",
+                               100 * set->outliers / rows,
+                               set->discovered && !set->by_lda
+                                   ? " --assign-outliers gives each the nearest."
+                                   : ""));
     if (held_out && held_out < set->count)
         json_array_append_new(
             list, json_sprintf("Only %zu of the %zu topics were held out: those among the %d "

@@ -32,6 +32,12 @@ typedef struct settings {
     bool assign_outliers;      /* --assign-outliers: give each outlier the nearest topic */
     const char *stop_words;    /* --stop-words FILE: words that never describe a topic */
     const char *emotion_words; /* --emotion-words FILE: words that name feelings */
+    const char *topic_model;   /* --topic-model embedding|lda|DIR */
+    const char *topic_edits;   /* --topic-edits FILE: a saved model's topics, renamed or merged */
+    const char *embeddings;    /* --embeddings FILE.npy: the user's own, to find topics in */
+    int stability;             /* --stability N: seeds whose topics are compared */
+    bool compare;              /* --compare: the embedding topics beside LDA's */
+    const char *match;         /* --match DIR,...: other corpora's topics */
 
     /* Audits */
     const char *methods;

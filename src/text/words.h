@@ -43,9 +43,11 @@ DEFINE_AUTO(word_set)
 void word_set_add(word_set *set, const char *text);
 bool word_set_has(const word_set *set, const char *word);
 
-/* Our English lists; or, unless `path` is NULL, the words of that UTF-8 file, where a line that
- * starts with # is a comment. Emotion words name feelings: "angry", "feared", "happiness". */
-emo_status stop_words_load(const char *path, word_set **words, emo_error *error);
+/* Adds the words of a UTF-8 file, where a line that starts with # is a comment. */
+emo_status word_set_add_file(word_set *set, const char *path, emo_error *error);
+
+/* Words that name feelings: "angry", "feared", "happiness". Our English list, or unless `path` is
+ * NULL the words of that file. */
 emo_status emotion_words_load(const char *path, word_set **words, emo_error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef EMO_TOPICS_CTFIDF_H
 #define EMO_TOPICS_CTFIDF_H
 
-#include "text/words.h"
+#include "topics/bags.h"
 #include "topics/membership.h"
 
 enum { CANDIDATES = 30 };
@@ -18,19 +18,11 @@ typedef struct word_ranking {
     weighted_word words[CANDIDATES];
 } word_ranking;
 
-typedef struct topic_words {
-    size_t topic_count;
-    word_ranking *rankings;
-    GStringChunk *spellings; /* holds each word once, so equal words are equal pointers */
-} topic_words;
-
-/* A word counts once in a text, and only for a topic that has clearly more than its share of it,
- * unless the topic has no such word. */
-emo_status ctfidf_rank(const char *const *texts, size_t text_count, const membership *members,
-                       const word_set *stop_words, topic_words **out, emo_error *error);
-
-void topic_words_free(topic_words *words);
-DEFINE_AUTO(topic_words)
+/* Fills `rankings`, one empty one for each topic, with spellings that belong to the bags. A word
+ * counts once in a text, and only for a topic that has clearly more than its share of it, unless
+ * the topic has no such word. */
+emo_status ctfidf_rank(const word_bags *bags, const membership *members, word_ranking *rankings,
+                       emo_error *error);
 
 /* Puts the word in its place, unless CANDIDATES better ones are there. */
 void ranking_offer(word_ranking *ranking, weighted_word candidate);

@@ -16,14 +16,14 @@ static float refined_weight(float ctfidf, float cosine) {
     return sqrtf(ctfidf) * fmaxf(cosine, 0.01F);
 }
 
-emo_status keywords_refine(topic_words *words, const membership *members,
+emo_status keywords_refine(word_ranking *rankings, const membership *members,
                            const point_set *embeddings, word_embedder embed, emo_error *error) {
     const int width = embeddings->width;
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for (size_t topic = 0; topic < words->topic_count; topic++)
-        for (int i = 0; i < words->rankings[topic].count; i++) {
-            gpointer word = (gpointer)words->rankings[topic].words[i].word;
+    for (size_t topic = 0; topic < members->topic_count; topic++)
+        for (int i = 0; i < rankings[topic].count; i++) {
+            gpointer word = (gpointer)rankings[topic].words[i].word;
             if (g_hash_table_contains(rows, word))
                 continue;
             g_hash_table_insert(rows, word, GUINT_TO_POINTER(distinct->len));
@@ -39,19 +39,18 @@ emo_status keywords_refine(topic_words *words, const membership *members,
                   error));
     for (size_t row = 0; row < distinct->len; row++)
         vector_normalise(vectors + row * width, width);
-    for (size_t topic = 0; topic < words->topic_count; topic++) {
+    for (size_t topic = 0; topic < members->topic_count; topic++) {
         membership_sum(members, topic, embeddings, centre);
         vector_normalise(centre, width);
         word_ranking refined = {0};
-        for (int i = 0; i < words->rankings[topic].count; i++) {
-            weighted_word candidate = words->rankings[topic].words[i];
+        for (int i = 0; i < rankings[topic].count; i++) {
+            weighted_word candidate = rankings[topic].words[i];
             const size_t row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, candidate.word));
             const float cosine = vector_dot(centre, vectors + row * width, width);
             candidate.weight = refined_weight(candidate.weight, cosine);
             ranking_offer(&refined, candidate);
         }
-        refined.count = MIN(refined.count, TOPIC_WORDS);
-        words->rankings[topic] = refined;
+        rankings[topic] = refined;
     }
     return EMO_OK;
 }

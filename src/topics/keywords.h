@@ -13,9 +13,8 @@ typedef struct word_embedder {
     void *user;
 } word_embedder;
 
-/* Weighs each candidate by its closeness to the topic's embedding, and keeps the TOPIC_WORDS best.
- */
-emo_status keywords_refine(topic_words *words, const membership *members,
+/* Weighs each candidate by its closeness to the topic's embedding, and ranks them again. */
+emo_status keywords_refine(word_ranking *rankings, const membership *members,
                            const point_set *embeddings, word_embedder embed, emo_error *error);
 
 /* The top three words that are not forms of one word; NULL if there is no word. For g_free. */

@@ -1,6 +1,7 @@
 #include <glib/gstdio.h>
 
 #include "support/check.h"
+#include "text/languages.h"
 #include "text/mask.h"
 #include "text/words.h"
 
@@ -39,9 +40,9 @@ static void numbers_and_letters_are_not_substantial(void **state G_GNUC_UNUSED) 
 }
 
 static void built_in_lists_hold_their_kinds_of_word(void **state G_GNUC_UNUSED) {
-    AUTO(word_set) stop = NULL;
+    AUTO(word_set) stop = word_set_new();
     AUTO(word_set) feelings = NULL;
-    assert_ok(stop_words_load(NULL, &stop, &error));
+    word_set_add(stop, LANGUAGES[ENGLISH].stop_words);
     assert_ok(emotion_words_load(NULL, &feelings, &error));
     assert_true(word_set_has(stop, "the") && word_set_has(stop, "didn't"));
     assert_true(word_set_has(feelings, "angrily") && word_set_has(feelings, "ashamed"));
@@ -58,9 +59,9 @@ static void a_file_replaces_a_list(void **state G_GNUC_UNUSED) {
     assert_false(word_set_has(words, "comment") || word_set_has(words, "angry"));
 
     g_file_set_contents(path, "gut\n\xC4rger\n", -1, NULL);
-    assert_fails(stop_words_load(path, &words, &error), EMO_BAD_INPUT, "line 2");
+    assert_fails(emotion_words_load(path, &words, &error), EMO_BAD_INPUT, "line 2");
     g_remove(path);
-    assert_fails(stop_words_load(path, &words, &error), EMO_BAD_INPUT, path);
+    assert_fails(emotion_words_load(path, &words, &error), EMO_BAD_INPUT, path);
 }
 
 static void masks_whole_words_and_counts_them(void **state G_GNUC_UNUSED) {

@@ -14,7 +14,7 @@ static const char *const KINDS[] = {
 };
 
 /* Kinds 0 to 2 are topics, and kind 3 the outliers. One text of topic 0 has a word of its own. */
-static topic_words *rank_words(membership **members) {
+static word_bags *rank_words(membership **members, word_ranking *rankings) {
     const char *texts[TEXTS];
     int32_t topics[TEXTS];
     for (int text = 0; text < TEXTS; text++) {
@@ -23,10 +23,12 @@ static topic_words *rank_words(membership **members) {
     }
     AUTO(word_set) stop_words = word_set_new();
     word_set_add(stop_words, "it when the me in my on went на");
-    topic_words *words = NULL;
+    word_bags *bags = NULL;
+    assert_ok(word_bags_new(texts, TEXTS, &bags, &error));
+    word_bags_drop(bags, stop_words);
     assert_ok(membership_new(topics, NULL, TEXTS, 3, members, &error));
-    assert_ok(ctfidf_rank(texts, TEXTS, *members, stop_words, &words, &error));
-    return words;
+    assert_ok(ctfidf_rank(bags, *members, rankings, &error));
+    return bags;
 }
 
 static void assert_words(const word_ranking *ranking, const char *expected) {
@@ -39,12 +41,13 @@ static void assert_words(const word_ranking *ranking, const char *expected) {
 static void words_are_those_that_mark_a_topic(void **state) {
     (void)state;
     AUTO(membership) members = NULL;
-    AUTO(topic_words) words = rank_words(&members);
-    assert_words(&words->rankings[0], "dog bit park");
-    assert_words(&words->rankings[1], "badly exam tuesday");
-    assert_words(&words->rankings[2], "похоронах");
+    word_ranking rankings[3] = {0};
+    AUTO(word_bags) bags = rank_words(&members, rankings);
+    assert_words(&rankings[0], "dog bit park");
+    assert_words(&rankings[1], "badly exam tuesday");
+    assert_words(&rankings[2], "похоронах");
     const double all_words = 3 + 9 * 4 + 10 * (4 + 2 + 3);
-    assert_near(words->rankings[0].words[0].weight, 10 * log(1 + all_words / 3 / 10), 1e-4);
+    assert_near(rankings[0].words[0].weight, 10 * log(1 + all_words / 3 / 10), 1e-4);
 }
 
 /* "exam" and "park" point along the first axis; all other words are nearly across it. */
@@ -62,14 +65,15 @@ static emo_status embed(void *user, const char *const *words, size_t count, floa
 static void words_near_the_topic_move_up(void **state) {
     (void)state;
     AUTO(membership) members = NULL;
-    AUTO(topic_words) words = rank_words(&members);
+    word_ranking rankings[3] = {0};
+    AUTO(word_bags) bags = rank_words(&members, rankings);
     float embeddings[TEXTS][2] = {0};
     for (int text = 0; text < TEXTS; text++)
         embeddings[text][text % 4 != 1] = 1;
-    assert_ok(keywords_refine(words, members, &(point_set){TEXTS, 2, embeddings[0]},
+    assert_ok(keywords_refine(rankings, members, &(point_set){TEXTS, 2, embeddings[0]},
                               (word_embedder){embed, NULL}, &error));
-    assert_words(&words->rankings[0], "dog bit park");
-    assert_words(&words->rankings[1], "exam badly tuesday");
+    assert_words(&rankings[0], "dog bit park");
+    assert_words(&rankings[1], "exam badly tuesday");
 }
 
 static void a_text_counts_once_in_each_of_its_topics(void **state) {

@@ -91,7 +91,8 @@ function drawReading(section) {
         "Topics",
         result.topic_source === "given"
           ? "Given with the data"
-          : "Found by clustering the texts' embeddings",
+          : (result.saved_topics ? "From a saved model, found by " : "Found by ") +
+            (result.topic_model === "lda" ? "LDA" : "clustering the texts' embeddings"),
       ],
       [
         "Score",
