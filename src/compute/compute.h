@@ -89,7 +89,7 @@ typedef struct packing {
 
 typedef enum activation {
     ACTIVATION_NONE,
-    ACTIVATION_GELU, /* the exact one, with erf */
+    ACTIVATION_GELU, /* with erf; a card may take the tanh form in bf16 inference */
     ACTIVATION_RELU,
     ACTIVATION_TANH,
 } activation;

@@ -71,9 +71,19 @@ static long card_index(const char *name) {
     return *end ? -1 : index;
 }
 
-emo_status device_open(const char *name, device **out, emo_error *error) {
+static emo_status open_any(const char *wanted, device **out, emo_error *error) {
+    AUTO(device) card = NULL;
+    precision kind;
+    if (open_card(0, &card, NULL) != EMO_OK ||
+        device_precision(card, wanted, &kind, NULL) != EMO_OK)
+        return cpu_device_new(out, error);
+    *out = TAKE(card);
+    return EMO_OK;
+}
+
+emo_status device_open(const char *name, const char *wanted, device **out, emo_error *error) {
     if (!name || strcmp(name, "auto") == 0)
-        return open_card(0, out, NULL) == EMO_OK ? EMO_OK : cpu_device_new(out, error);
+        return open_any(wanted, out, error);
     if (strcmp(name, "cpu") == 0)
         return cpu_device_new(out, error);
     const long index = card_index(name);
@@ -101,4 +111,8 @@ emo_status device_precision(const device *place, const char *name, precision *ou
     }
     return FAIL(error, EMO_BAD_INPUT, "unknown precision \"%s\"; use auto, fp32, bf16 or int8",
                 name);
+}
+
+const char *precision_name(precision kind) {
+    return precision_names[kind];
 }

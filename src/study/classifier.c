@@ -66,7 +66,7 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
     AUTO(classifier) self = NULL;
     TRY_ALLOC(self, 1, error);
     TRY(choose_kind(options, usual, self, error));
-    TRY(device_open(options->device, &self->device, error));
+    TRY(device_open(options->device, options->precision, &self->device, error));
     TRY(device_precision(self->device, options->precision, &self->precision, error));
     const classifier_request request = {options, shared, listener};
     TRY(classifier_ops_of(self->kind)->open(self, &request, error));
@@ -117,7 +117,6 @@ static json_t *head_json(const head_config *head) {
 }
 
 json_t *classifier_json(const classifier *self) {
-    static const char *const precisions[] = {"fp32", "bf16", "int8"};
     static const char *const choices[] = {"score", "loss", "last"};
     const train_recipe *recipe = &self->recipe;
     g_autofree char *encoder = self->base ? g_utf8_make_valid(self->base->name, -1) : NULL;
@@ -125,7 +124,7 @@ json_t *classifier_json(const classifier *self) {
         "{s:s, s:s?, s:s, s:s, s:i, s:o, s:i, s:i, s:i, s:s, s:i, s:o, s:o, s:i, s:o, s:b, s:o, "
         "s:s}",
         "name", self->name, "encoder", encoder, "device", self->device->name, "precision",
-        precisions[self->precision], "max_length", self->max_length, "head",
+        precision_name(self->precision), "max_length", self->max_length, "head",
         head_json(&self->config.head), "epochs", recipe->epochs, "least_steps", self->least_steps,
         "patience", recipe->patience, "keep", choices[recipe->choice], "batch_size",
         recipe->batch_size, "learning_rate", json_float(recipe->learning_rate), "weight_decay",

@@ -38,7 +38,7 @@ static emo_status make_keys(embedder *self, emo_error *error) {
 emo_status embedder_open(const char *name, const settings *options, const progress *listener,
                          embedder **out, emo_error *error) {
     AUTO(embedder) self = g_new0(embedder, 1);
-    TRY(device_open(options->device, &self->device, error));
+    TRY(device_open(options->device, options->precision, &self->device, error));
     TRY(device_precision(self->device, options->precision, &self->precision, error));
     TRY(model_folder_open(name ? name : DEFAULT_EMBEDDER, listener, &self->folder, error));
     if (self->folder->encoder_name)
@@ -82,10 +82,9 @@ const embedder_info *embedder_about(const embedder *self) {
 }
 
 json_t *embedder_json(const embedder *self) {
-    static const char *const PRECISIONS[] = {"fp32", "bf16", "int8"};
     g_autofree char *name = g_utf8_make_valid(self->folder->name, -1);
     return json_pack("{ss si si ss ss}", "name", name, "width", self->about.width, "max_length",
-                     self->about.max_length, "precision", PRECISIONS[self->precision], "device",
+                     self->about.max_length, "precision", precision_name(self->precision), "device",
                      self->device->name);
 }
 

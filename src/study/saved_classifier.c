@@ -26,7 +26,7 @@ static classifier_kind kind_of(const model_folder *stored) {
 
 static emo_status load_weights(saved_classifier *self, const settings *options, emo_error *error) {
     model_setup setup = {.config = self->stored->config, .precision = PRECISION_FP32};
-    TRY(device_open(options->device, &self->device, error));
+    TRY(device_open(options->device, options->precision, &self->device, error));
     const bool large = setup.config.encoder.layers || setup.config.cnn.filters;
     if (large)
         TRY(device_precision(self->device, options->precision, &setup.precision, error));

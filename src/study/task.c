@@ -131,7 +131,7 @@ static emo_status open_without_texts(const settings *options, const corpus *data
                                      emo_error *error) {
     AUTO(classifier) self = NULL;
     TRY_ALLOC(self, 1, error);
-    TRY(device_open(options->device, &self->device, error));
+    TRY(device_open(options->device, options->precision, &self->device, error));
     self->hofmann = is_hofmann(options);
     *self = classifier_for_features(self, (int)data->appraisals.count);
     self->description = g_strdup(self->description);

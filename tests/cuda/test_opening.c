@@ -9,7 +9,7 @@ static void assert_refused(const char *card, const char *name, emo_status status
     setenv("EMULATED_CARD", card, 1);
     AUTO(device) place = NULL;
     emo_error error;
-    assert_int_equal(device_open(name, &place, &error), status);
+    assert_int_equal(device_open(name, NULL, &place, &error), status);
     assert_null(place);
     assert_non_null(strstr(error.message, words));
 }
@@ -17,7 +17,7 @@ static void assert_refused(const char *card, const char *name, emo_status status
 static void assert_opens(const char *card, const char *name, const char *expected) {
     setenv("EMULATED_CARD", card, 1);
     AUTO(device) place = NULL;
-    assert_int_equal(device_open(name, &place, NULL), EMO_OK);
+    assert_int_equal(device_open(name, NULL, &place, NULL), EMO_OK);
     assert_non_null(strstr(place->name, expected));
 }
 
@@ -49,7 +49,7 @@ static void a_card_has_bf16_but_not_int8(void **state) {
     AUTO(device) place = NULL;
     precision chosen;
     emo_error error;
-    assert_int_equal(device_open("cuda", &place, NULL), EMO_OK);
+    assert_int_equal(device_open("cuda", NULL, &place, NULL), EMO_OK);
     assert_int_equal(device_precision(place, "auto", &chosen, NULL), EMO_OK);
     assert_int_equal(chosen, PRECISION_BF16);
     assert_int_equal(device_precision(place, "fp32", &chosen, NULL), EMO_OK);
@@ -58,6 +58,9 @@ static void a_card_has_bf16_but_not_int8(void **state) {
     assert_non_null(strstr(error.message, "no support for int8"));
     assert_int_equal(device_precision(place, "fp16", &chosen, &error), EMO_BAD_INPUT);
     assert_non_null(strstr(error.message, "unknown precision"));
+    AUTO(device) for_int8 = NULL;
+    assert_int_equal(device_open("auto", "int8", &for_int8, NULL), EMO_OK);
+    assert_non_null(strstr(for_int8->name, "cpu"));
 }
 
 int main(void) {
