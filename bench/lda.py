@@ -10,6 +10,7 @@ import json
 import random
 import tempfile
 import time
+from collections import Counter
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -143,8 +144,7 @@ def tales() -> list[tuple[str, str]]:
 
 def gold_groups() -> dict[str, list[tuple[str, str]]]:
     stories = tales()
-    names = [name for _, name in stories]
-    longest = sorted(set(names), key=lambda name: (-names.count(name), name))[:10]
+    longest = dict(Counter(name for _, name in stories).most_common(10))
     with (corpora() / "emobank/emobank.csv").open(encoding="utf-8", newline="") as file:
         emobank = [(row["text"], "") for row in csv.DictReader(file)]
     sources = {"isear": isear(), "tales": stories, "goemotions": goemotions(), "emobank": emobank}
@@ -155,6 +155,7 @@ def gold_groups() -> dict[str, list[tuple[str, str]]]:
             for name, rows in sources.items()
             for text, _ in random.Random(0).sample(rows, 1000)
         ],
+        "Tales, all stories": stories,
     }
 
 

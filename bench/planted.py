@@ -51,6 +51,7 @@ class Case:
     plant: str = LIGHT
     given: bool = True
     scrambled: bool = False
+    topic_model: str = "embedding"
 
 
 CASES = {
@@ -61,6 +62,8 @@ CASES = {
     "D": Case(0.15, (None, None, True)),
     "E": Case(0.5, (True, True, True)),
     "E-discovered": Case(0.5, (True, None, True), HEAVY, given=False),
+    "C-lda": Case(0, (False, False, False), INVISIBLE, False, scrambled=True, topic_model="lda"),
+    "E-lda": Case(0.5, (True, None, True), HEAVY, given=False, topic_model="lda"),
 }
 
 
@@ -91,7 +94,7 @@ def audit(case: Case, count: int, seed: int) -> list[dict[str, Any]]:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("text", "label", "topic"), *plant(case, count, seed)])
         options = ["--text", "text", "--label", "label", "--methods", "baseline", "--seed", seed]
-        options += ["--topic", "topic"] if case.given else []
+        options += ["--topic", "topic"] if case.given else ["--topic-model", case.topic_model]
         result = emotopic("audit", path, "-o", Path(folder, "out"), "--json", *options).json()
     baseline = result["methods"]["baseline"]
     return [result["association"], baseline["excess_gap"], baseline["reliance"]]

@@ -11,7 +11,7 @@
 #include "base/random.h"
 #include "topics/vector.h"
 
-enum { LANES = 8, SWEEPS = 100, RECOUNT_EVERY = 25, ENTRIES_PER_RUN = 64 };
+enum { LANES = 8, SWEEPS = 100, COOLING_SWEEPS = 80, RECOUNT_EVERY = 25, ENTRIES_PER_RUN = 64 };
 enum { MOST_BLOCKS = 64, LEAST_CELL = 2000 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
@@ -30,6 +30,7 @@ typedef struct fitting {
     const word_counts *matrix;
     int topics;
     size_t width, blocks;
+    float text_prior;
     size_t *cell_starts; /* cell (a, b) is number a * blocks + b */
     entry *entries;      /* by cell */
     int32_t *word_rows;  /* a block's words lie together, so that threads share no cache line */
@@ -138,7 +139,7 @@ VECTORISED static void update_run(const fitting *self, size_t block, size_t firs
     lanes *fresh = scratch_row(self, block, FRESH);
     lanes *const all_shares = self->shares, *const texts = self->in_text;
     lanes *const words = self->in_word;
-    const float priors = (float)self->matrix->words * LDA_WORD_PRIOR;
+    const float priors = (float)self->matrix->words * LDA_WORD_PRIOR, text_prior = self->text_prior;
     for (size_t i = 0; i < width; i++)
         scale[i] = 1 / (MAGNITUDE(self->in_all[i] + change[i]) + priors);
     for (size_t unused = (size_t)self->topics; unused < width * LANES; unused++)
@@ -150,7 +151,7 @@ VECTORISED static void update_run(const fitting *self, size_t block, size_t firs
         lanes *in_text = texts + own.text * width, *in_word = words + own.word * width;
         lanes sums = {0};
         for (size_t i = 0; i < width; i++) {
-            fresh[i] = (MAGNITUDE(in_text[i] - shares[i]) + LDA_TEXT_PRIOR) *
+            fresh[i] = (MAGNITUDE(in_text[i] - shares[i]) + text_prior) *
                        (MAGNITUDE(in_word[i] - shares[i]) + LDA_WORD_PRIOR) * scale[i];
             sums += fresh[i];
         }
@@ -191,6 +192,8 @@ emo_status lda_fit_collapsed(const word_counts *matrix, uint64_t seed, const pro
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         if (sweep % RECOUNT_EVERY == 0)
             recount(self);
+        /* A prior that starts high keeps short texts from settling before the topics have. */
+        self->text_prior = LDA_TEXT_PRIOR + (float)MAX(COOLING_SWEEPS - sweep, 0) / COOLING_SWEEPS;
         for (size_t diagonal = 0; diagonal < self->blocks; diagonal++)
             update_diagonal(self, diagonal);
         TRY(progress_report(listener, "Fitting LDA", sweep + 1, SWEEPS, error));

@@ -2,14 +2,19 @@
 
 import csv
 import importlib
+import json
 import random
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
+from scipy.special import digamma
+from sklearn import metrics
 from sklearn.cluster import HDBSCAN
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.manifold import trustworthiness
-from sklearn.metrics import adjusted_rand_score
 
 ENISEAR = "enisear/enISEAR_appraisal_majority.tsv"
 
@@ -52,7 +57,7 @@ def test_hdbscan_agrees_with_scikit_learn(steps, method, min_size, min_samples, 
     theirs = reference.fit_predict(points)
     assert theirs.max() >= 7
     ours = steps.hdbscan(points, min_size, min_samples, method)
-    assert adjusted_rand_score(theirs, ours) >= least
+    assert metrics.adjusted_rand_score(theirs, ours) >= least
 
 
 # umap-learn 0.6.1 on the same embeddings: the mean of three seeds. bench/topics.py runs it live.
@@ -110,3 +115,69 @@ def test_neither_row_order_nor_threads_matter(emotopic, enisear, tmp_path):
         by_text = dict(zip(rows, assignments(tmp_path / "out")[:, 1], strict=True))
         found.append((result["topics"], by_text))
     assert found[0] == found[1]
+
+
+@pytest.fixture(scope="module")
+def thesis_lda(corpora, emotopic, embeddings, tmp_path_factory):
+    """Both models' run on enISEAR, in embeddings that NumPy stored as float16 by columns."""
+    folder = tmp_path_factory.mktemp("lda")
+    np.save(folder / "own.npy", np.asfortranarray(embeddings, "float16"))
+    flags = ["--topic-model", "lda", "--recipe", "thesis", "--topics", 8, "--gold", 2]
+    flags += ["--embeddings", folder / "own.npy", "-o", folder / "out"]
+    return emotopic("topics", corpora / ENISEAR, "--corpus", "enisear", *flags), folder / "out"
+
+
+def test_cluster_scores_equal_scikit_learns(thesis_lda, enisear):
+    result, folder = thesis_lda
+    gold, found = [label for _, label in enisear], assignments(folder)[:, 1]
+    (_, wrongly_joined), (wrongly_parted, joined) = metrics.pair_confusion_matrix(gold, found)
+    expected = {
+        "v_measure": metrics.v_measure_score(gold, found),
+        "homogeneity": metrics.homogeneity_score(gold, found),
+        "completeness": metrics.completeness_score(gold, found),
+        "rand": metrics.rand_score(gold, found),
+        "adjusted_rand": metrics.adjusted_rand_score(gold, found),
+        "pairwise_f1": 2 * joined / (2 * joined + wrongly_joined + wrongly_parted),
+    }
+    assert {name: result["gold"][name] / 100 for name in expected} == pytest.approx(expected)
+    assert any("dog" in topic["words"][:2] for topic in result["comparison"]["topics"])
+
+
+def test_the_thesis_lda_is_scikit_learns(thesis_lda, enisear):
+    """Given our weights it assigns texts as we do, and its own fit explains them no better."""
+    _, folder = thesis_lda
+    manifest = json.loads((folder / "topic-model.json").read_text(encoding="utf-8"))
+    tensors = load_file(folder / "topic-model.safetensors")
+    reader = TfidfVectorizer(
+        vocabulary=manifest["vocabulary"], token_pattern=r"[^\W_]+(?:'(?!s\b)\w+)*"
+    )
+    texts = [text.replace("\u2019", "'") for text, _ in enisear]
+    features = reader.fit_transform(sorted(set(texts)))
+    assert tensors["idf"] == pytest.approx(reader.idf_, rel=1e-5)
+
+    peer = LatentDirichletAllocation(8, random_state=0).fit(features)
+    own_bound = peer.score(features)
+    peer.components_ = tensors["weights"].T.astype(float)
+    totals = peer.components_.sum(1, keepdims=True)
+    peer.exp_dirichlet_component_ = np.exp(digamma(peer.components_) - digamma(totals))
+    assert peer.score(features) == pytest.approx(own_bound, rel=0.01)
+    theirs = np.array(manifest["ids"])[peer.transform(reader.transform(texts)).argmax(1)]
+    ours = assignments(folder)[:, 1]
+    assert (ours == theirs)[ours >= 0].mean() > 0.999
+    assert (ours >= 0).mean() > 0.99
+
+
+def test_german_topics_have_no_function_words(corpora, run, tmp_path):
+    source = (corpora / "deisear", "--corpus", "deisear")
+    result = json.loads(
+        run("topics", *source, "--topic-model=lda", "-o", tmp_path, "--json").stdout
+    )
+    words = {word for topic in result["topics"] for word in topic["words"]}
+    assert result["languages"] == ["German"]
+    assert {"auto", "hund"} <= words
+    assert not {"ich", "als", "weil", "und", "meine", "habe"} & words
+
+    (tmp_path / "few.txt").write_text(
+        "".join(f"Ich war {n} Tage nicht mit dem Hund im Wald\n" for n in range(12))
+    )
+    assert "multilingual" in run("topics", tmp_path / "few.txt", "-o", tmp_path / "few").stderr
