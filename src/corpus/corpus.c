@@ -289,6 +289,7 @@ const char *corpus_recognise(const char *path, const data_options *options) {
 static void label_set_clear(label_set *labels) {
     g_strfreev(labels->names);
     free(labels->values);
+    free(labels->votes);
     free(labels->classes);
 }
 

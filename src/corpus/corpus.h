@@ -18,6 +18,7 @@ typedef struct label_set {
     float *values;    /* rows × count; ratings are as written, not scaled */
     int32_t *classes; /* TASK_SINGLE only: the index of each row's label */
     float low, high;  /* the least and the greatest of `values` */
+    float *votes; /* where `values` are majorities of counted votes: the share for yes; or NULL */
 } label_set;
 
 /* A column of names, such as the user's topics. */

@@ -128,7 +128,17 @@ static emo_status parse_value(const grid *cells, label_form form, size_t id, flo
                          error);
     }
     /* Adding 0 turns -0 into 0, so that equal values have equal bytes. */
-    *out = form == FORM_VOTES ? (float)(number >= cells->columns->majority) : (float)number + 0.0F;
+    *out = (float)number + 0.0F;
+    return EMO_OK;
+}
+
+static emo_status take_majority(const grid *cells, label_set *out, emo_error *error) {
+    const float majority = (float)cells->columns->majority;
+    TRY_ALLOC(out->votes, cells->rows * out->count, error);
+    for (size_t i = 0; i < cells->rows * out->count; i++) {
+        out->votes[i] = out->values[i] / (2 * majority - 1);
+        out->values[i] = (float)(out->values[i] >= majority);
+    }
     return EMO_OK;
 }
 
@@ -145,7 +155,7 @@ static emo_status build_from_columns(const grid *cells, label_form form, label_s
     const int32_t *ids = grid_row(cells, 0);
     for (size_t i = 0; i < cells->rows * out->count; i++)
         out->values[i] = numbers[ids[i]];
-    return EMO_OK;
+    return form == FORM_VOTES ? take_majority(cells, out, error) : EMO_OK;
 }
 
 emo_status labels_build(const grid *cells, label_form form, label_set *out, emo_error *error) {

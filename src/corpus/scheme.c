@@ -79,7 +79,7 @@ static emo_status apply_threshold(const scheme *rules, label_set *set, size_t ro
                     rules->threshold ? rules->threshold : USUAL_THRESHOLD);
     for (size_t i = 0; i < rows * set->count; i++)
         set->values[i] = (float)(set->values[i] >= least);
-    *set = (label_set){TASK_MULTI, set->count, set->names, set->values, NULL, 0, 1};
+    *set = (label_set){TASK_MULTI, set->count, set->names, set->values, NULL, 0, 1, NULL};
     return EMO_OK;
 }
 
@@ -124,6 +124,7 @@ static emo_status rename_labels(GHashTable *rules, label_set *set, size_t rows, 
             set->classes[r] = becomes[set->classes[r]]->index;
     }
     free(set->values);
+    free(TAKE(set->votes));
     set->values = values;
     set->count = count;
     return EMO_OK;

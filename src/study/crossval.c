@@ -91,10 +91,18 @@ static void describe(const crossval *self, const settings *options, json_t *resu
                                              "repeats", self->rounds));
 }
 
-static void add_published(const crossval *self, const settings *options, json_t *result) {
+static void add_published(const crossval *self, const settings *options, const progress *listener,
+                          json_t *result) {
     if (!self->basis.chosen->hofmann || options->reading.label || options->reading.appraisal ||
         !options->reading.corpus || g_ascii_strcasecmp(options->reading.corpus, "enisear") != 0)
         return;
+    if (self->tasks.needed[APPRAISAL_TO_EMOTION])
+        progress_note(
+            listener,
+            crossval_reads_votes(self, APPRAISAL_TO_EMOTION)
+                ? "from-appraisal read the counts of votes, as the paper's figures imply"
+                : "from-appraisal read the majority's 0 or 1. The paper's figures need the counts "
+                  "of votes, which are in enISEAR_appraisal_merged.tsv");
     for (task_id id = NO_TASK + 1; id < TASK_END; id++) {
         json_t *card = json_object_get(json_object_get(result, "tasks"), task_at(id)->name);
         if (card && task_at(id)->hofmann_f1 > 0)
@@ -123,6 +131,6 @@ emo_status crossval_corpus(const settings *options, const corpus *data, const fo
     TRY(crossval_run(&self, place, listener, error));
     describe(&self, options, result);
     TRY(crossval_score(&self, result, error));
-    add_published(&self, options, result);
+    add_published(&self, options, listener, result);
     return crossval_illustrate(&self, result, error);
 }

@@ -41,6 +41,14 @@ typedef struct crossval {
     int32_t *inner_rows;
 } crossval;
 
+/* The paper's scores for gold appraisals are beyond any function of the majority's 0s and 1s, and
+ * are matched by a model that reads the counts of votes. So its recipe reads those, if DATA has
+ * them. */
+static inline bool crossval_reads_votes(const crossval *self, task_id id) {
+    return id == APPRAISAL_TO_EMOTION && self->basis.chosen->hofmann &&
+           self->basis.data->appraisals.votes;
+}
+
 /* Runs the fits that read texts, then those that read their answers, and fills in the runs. */
 emo_status crossval_run(crossval *self, const folder *place, const progress *listener,
                         emo_error *error);

@@ -77,12 +77,16 @@ static void take_predictions(const crossval *self, task_id id, int fold,
 
 static emo_status plan_second_steps(crossval *self, task_id id, fit_batch *batch,
                                     emo_error *error) {
+    const corpus *data = self->basis.data;
     task_run *run = &self->runs[id];
     for (int fold = 0; fold < self->fold_count; fold++) {
         task_fold *own = &run->folds[fold];
         TRY(step_inputs_new(&self->basis, &own->inputs, error));
         if (task_at(id)->input)
             take_predictions(self, id, fold, own->inputs);
+        if (crossval_reads_votes(self, id))
+            memcpy(own->inputs->features, data->appraisals.votes,
+                   data->rows * data->appraisals.count * sizeof(float));
         own->material = run->setup.material;
         own->material.inputs = own->inputs;
         const content_key key = fit_material_key(&own->material);

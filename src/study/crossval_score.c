@@ -128,7 +128,10 @@ emo_status crossval_score(const crossval *self, json_t *result, emo_error *error
         TRY(score_task(self, self->tasks.asked[i], card, error));
         if (i == 0)
             json_object_update(result, card);
-        json_object_set_new(card, "description", json_string(spec->description));
+        json_object_set_new(card, "description",
+                            json_string(crossval_reads_votes(self, self->tasks.asked[i])
+                                            ? "annotators' votes to emotion"
+                                            : spec->description));
         json_object_set(cards, spec->name, card);
     }
     json_object_set(result, "tasks", cards);
