@@ -1,34 +1,7 @@
 /* train, predict, evaluate and crossval, end to end on the tiny encoder. */
 #include <string.h>
 
-#include "base/memory.h"
-#include "base/random.h"
-#include "command.h"
-
-#define TINY "'" SOURCE_DIR "/tests/data/tiny-encoder'"
-#define ENCODER " --quiet --threads 1 --encoder " TINY
-#define FINETUNE ENCODER " --learning-rate 3e-3 --epochs 8"
-#define FROZEN ENCODER " --classifier frozen"
-
-/* One word of each text decides its label, its 0/1 columns and its rating; another is its topic. */
-static void write_events(const char *path, size_t rows, uint64_t seed) {
-    static const char *const cues[] = {"happy", "sad", "afraid"};
-    static const char *const labels[] = {"joy", "sadness", "fear"};
-    static const char *const topics[] = {"school", "hospital"};
-    static const char *const fillers[] = {"my",  "friend", "was",  "at",   "the",  "when", "dog",
-                                          "car", "today",  "very", "then", "with", "her",  "home"};
-    rng draws = rng_derive(seed, "events", 0);
-    g_autoptr(GString) table = g_string_new("text,label,pleasant,loss,valence,place\n");
-    for (size_t row = 0; row < rows; row++) {
-        const size_t kind = row % 3;
-        const char *topic = topics[rng_below(&draws, 2)];
-        for (int i = 0; i < 3; i++)
-            g_string_append_printf(table, "%s ", fillers[rng_below(&draws, COUNT_OF(fillers))]);
-        g_string_append_printf(table, "%s %s,%s,%d,%d,%d,%s\n", cues[kind], topic, labels[kind],
-                               kind == 0, kind == 1, (int[]){90, 10, 40}[kind], topic);
-    }
-    workspace_write(path, table->str);
-}
+#include "events.h"
 
 static int prepare(void **state) {
     workspace_enter(state);
@@ -36,27 +9,6 @@ static int prepare(void **state) {
     write_events("test.csv", 60, 2);
     json_decref(shell_json("emotopic train train.csv --label label -o single --json" FINETUNE));
     return 0;
-}
-
-/* The member at a path such as "labels/joy/f1". */
-static const json_t *member(const json_t *value, const char *path) {
-    g_auto(GStrv) names = g_strsplit(path, "/", -1);
-    for (char **name = names; *name; name++)
-        value = json_is_array(value) ? json_array_get(value, strtoul(*name, NULL, 10))
-                                     : json_object_get(value, *name);
-    if (!value)
-        fail_msg("the result has no %s", path);
-    return value;
-}
-
-static double number(const json_t *value, const char *path) {
-    assert_true(json_is_number(member(value, path)));
-    return json_number_value(member(value, path));
-}
-
-static void assert_refused(int status, const char *script, const char *message) {
-    g_auto(printed) text = shell(status, script);
-    assert_contains(text.err, message);
 }
 
 static void learns_single_labels(void **state G_GNUC_UNUSED) {

@@ -257,3 +257,25 @@ def test_fifty_thousand_rows_28_labels_and_40_topics(build, visit, tmp_path):
         assert cells[-1] == f"✗\xa0label {(number + 2) % 28} missed label {(number - 1) % 28}"
     assert_whole(page)
     assert_fits_on_paper(page)
+
+
+@pytest.mark.parametrize(("kind", "width"), [("single", 1280), ("multi", 360), ("rating", 1280)])
+def test_crossval_page(emotopic, visit, tmp_path, kind, width):
+    rows = read_rows(EVENTS)[:240]
+    for number, row in enumerate(rows):
+        row["text"] += MARKUP
+        row["level"] = number % 5 + 0.5
+    labels = {"single": "emotion", "multi": "effort,control", "rating": "level"}[kind]
+    result = emotopic(
+        *("crossval", write_rows(tmp_path / "events.csv", rows), "-o", tmp_path / "out"),
+        *("--text", "text", "--label", labels, "--label-type", kind, "--appraisal", APPRAISALS),
+        *("--task", "all", "--folds", 2, "--classifier", "linear"),
+    )
+    page = visit(tmp_path / "out/report.html", width)
+    for card in result["tasks"].values():
+        assert card["description"] in page.inner_text("#scores")
+    matrices = sum("confusion" in card for card in result["tasks"].values())
+    assert page.locator("#confusion figure").count() == matrices
+    assert page.locator("#profiles figure").count() == (0 if kind == "rating" else 3)
+    assert (MARKUP in page.text_content("#examples")) == (kind == "single")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
