@@ -14,6 +14,10 @@ static const char *const ACTIVATIONS[] = {[ACTIVATION_NONE] = "none",
                                           [ACTIVATION_TANH] = "tanh",
                                           NULL};
 
+const char *activation_name(activation kind) {
+    return ACTIVATIONS[kind];
+}
+
 static emo_status find_name(const char *const *names, const char *what, const char *name, int *out,
                             emo_error *error) {
     for (*out = 0; names[*out]; ++*out)

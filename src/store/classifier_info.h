@@ -23,6 +23,8 @@ typedef struct classifier_info {
     json_t *words; /* of a model that reads words: {words: [those with the ids 1, 2, ...], ...} */
 } classifier_info;
 
+const char *activation_name(activation kind);
+
 /* The two readers leave pointers into the JSON, and into memory that they add to `owned`. */
 
 /* Reads id2label and problem_type of a config.json, for a head with `outputs` outputs. */

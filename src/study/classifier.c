@@ -105,12 +105,11 @@ json_t *json_float(double value) {
 }
 
 static json_t *head_json(const head_config *head) {
-    static const char *const activations[] = {"none", "gelu", "relu", "tanh"};
     json_t *layers = json_array();
     for (int i = 0; i < head->hidden_count; i++)
         json_array_append_new(layers,
                               json_pack("{s:i, s:s, s:o}", "width", head->hidden[i].width,
-                                        "activation", activations[head->hidden[i].activation],
+                                        "activation", activation_name(head->hidden[i].activation),
                                         "dropout", json_float(head->hidden[i].dropout)));
     return json_pack("{s:o, s:o}", "input_dropout", json_float(head->input_dropout), "hidden",
                      layers);
@@ -122,7 +121,7 @@ json_t *classifier_json(const classifier *self) {
     g_autofree char *encoder = self->base ? g_utf8_make_valid(self->base->name, -1) : NULL;
     return json_pack(
         "{s:s, s:s?, s:s, s:s, s:i, s:o, s:i, s:i, s:i, s:s, s:i, s:o, s:o, s:i, s:o, s:b, s:o, "
-        "s:s}",
+        "s:s, s:o*}",
         "name", self->name, "encoder", encoder, "device", self->device->name, "precision",
         precision_name(self->precision), "max_length", self->max_length, "head",
         head_json(&self->config.head), "epochs", recipe->epochs, "least_steps", self->least_steps,
@@ -130,7 +129,8 @@ json_t *classifier_json(const classifier *self) {
         recipe->batch_size, "learning_rate", json_float(recipe->learning_rate), "weight_decay",
         json_float(recipe->weight_decay), "full_decay_rows", self->full_decay_rows, "warm_up",
         json_float(recipe->warm_up), "decay", recipe->decay, "max_norm",
-        json_float(recipe->max_norm), "class_weights", self->balance_classes ? "balanced" : "none");
+        json_float(recipe->max_norm), "class_weights", self->balance_classes ? "balanced" : "none",
+        "epsilon", recipe->epsilon > 0 ? json_float(recipe->epsilon) : NULL);
 }
 
 void vectors_rescale(float *vectors, size_t count, int width, float size) {
@@ -159,7 +159,9 @@ void key_add_classifier(key_builder *key, const classifier *self, const classifi
     const token_list *tokens = inputs->tokens;
     json_auto_t *about = classifier_json(self);
     json_object_del(about, "encoder"); /* the same weights may have several names */
-    json_object_del(about, "device");  /* checkpoints move between devices */
+    /* Checkpoints move between devices, and the usual precision follows the device. */
+    json_object_del(about, "device");
+    json_object_del(about, "precision");
     AUTO_FREE char *text = json_dumps(about, JSON_COMPACT);
     key_add_text(key, text);
     key_add_text(key, self->source_key.hex);

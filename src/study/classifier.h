@@ -87,7 +87,8 @@ emo_status classifier_read_features(const classifier *self, const float *values,
 void classifier_inputs_free(classifier_inputs *inputs);
 DEFINE_AUTO(classifier_inputs)
 
-/* Adds the classifier and all its inputs to the key of something that depends on them. */
+/* Adds the classifier, but for its device and precision, and all its inputs to the key of something
+ * that depends on them. */
 void key_add_classifier(key_builder *key, const classifier *self, const classifier_inputs *inputs);
 
 /* How many fits to run side by side, each from an OpenMP thread with a stream of its own. */

@@ -32,7 +32,8 @@ static void compute_step(void *context) {
     const adamw_op update = {.params = network->params,
                              .beta1 = (float)ADAMW_BETA1,
                              .beta2 = (float)ADAMW_BETA2,
-                             .epsilon = (float)ADAMW_EPSILON,
+                             .epsilon = loop->recipe.epsilon > 0 ? loop->recipe.epsilon
+                                                                 : (float)ADAMW_EPSILON,
                              .weight_decay = loop->recipe.weight_decay,
                              .max_norm = loop->recipe.max_norm,
                              .step = values};

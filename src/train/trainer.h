@@ -40,7 +40,8 @@ typedef struct train_recipe {
     int epochs, batch_size;
     int patience; /* stop after this many epochs without a gain; 0: never */
     epoch_choice choice;
-    float learning_rate, weight_decay, max_norm; /* AdamW, with PyTorch's betas and epsilon */
+    float learning_rate, weight_decay, max_norm; /* AdamW, with PyTorch's betas */
+    float epsilon;                               /* AdamW's; 0: PyTorch's */
     float warm_up;       /* the share of steps over which the rate rises from 0 */
     bool decay;          /* after that the rate falls linearly to 0 */
     bool start_at_prior; /* a new output layer's bias starts at the best constant answer */
