@@ -161,6 +161,9 @@ static train_recipe recipe_for(const classifier *self, const fit_job *job) {
     if (self->full_decay_rows)
         recipe.weight_decay *=
             fminf(1, (float)self->full_decay_rows / (float)job->data.train_count);
+    /* Those losses are means over the labels, which makes each label's gradient smaller. */
+    if (job->data.targets[0].kind != TASK_SINGLE)
+        recipe.epsilon /= (float)job->data.targets[0].labels;
     recipe.lambda = job->lambda;
     recipe.ramp_lambda = job->ramp_lambda;
     recipe.seed = job->seed;

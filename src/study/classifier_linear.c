@@ -5,11 +5,16 @@
 
 enum { USUAL_LENGTH = 1 << 16 };
 
+/* Chosen on development rows of four tasks. With its usual epsilon, Adam moves a word seen once as
+ * far as a common one, and overfits. Above a rare word's gradient, epsilon makes its steps those of
+ * gradient descent, and weight decay an L2 penalty. */
 static const train_recipe RECIPE = {.epochs = 10,
                                     .batch_size = 256,
+                                    .patience = 4,
                                     .choice = KEEP_LEAST_LOSS,
-                                    .learning_rate = 0.02F,
-                                    .weight_decay = 0.1F,
+                                    .learning_rate = 0.05F,
+                                    .weight_decay = 0.05F,
+                                    .epsilon = 5e-3F,
                                     .warm_up = 0.06F,
                                     .decay = true,
                                     .start_at_prior = true};
@@ -20,7 +25,8 @@ static emo_status open_linear(classifier *self, const classifier_request *reques
     self->precision = PRECISION_FP32;
     self->max_length = request->options->max_length ? request->options->max_length : USUAL_LENGTH;
     self->recipe = RECIPE;
-    self->least_steps = 150;
+    self->least_steps = 300;
+    self->full_decay_rows = 4000;
     return EMO_OK;
 }
 

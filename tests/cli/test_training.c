@@ -161,9 +161,55 @@ static void mistakes_get_a_remedy(void **state G_GNUC_UNUSED) {
                    "overwritten");
 }
 
+/* Texts with "glad" are not in the training rows; its vector is that of "happy". */
+static void a_cnn_stands_alone_and_knows_other_words(void **state G_GNUC_UNUSED) {
+    workspace_write("vectors.txt", "happy 1 0 0 0\nsad 0 1 0 0\nafraid 0 0 1 0\nmy 0 0 0 1\n"
+                                   "glad 1 0 0 0\n");
+    json_decref(shell_json("emotopic train train.csv --label label --vectors vectors.txt -o cnn "
+                           "--epochs 8 --threads 1 --json && rm vectors.txt"));
+    json_auto_t *scores = shell_json("emotopic evaluate cnn test.csv --label label --json");
+    assert_true(number(scores, "micro_f1") > 95);
+    json_auto_t *answer = shell_json("echo 'My dog was GLAD!' | emotopic predict cnn");
+    assert_true(number(answer, "scores/joy") > 0.8);
+    json_decref(shell_json("echo '!!!' | emotopic predict cnn"));
+    assert_refused(2, "emotopic embed test.csv --encoder cnn -o x.npy", "cnn holds no encoder");
+    assert_refused(2, "echo '{\"words\": []}' >cnn/words.json; echo a | emotopic predict cnn",
+                   "words.weight");
+
+    workspace_write("german.txt", "froh 1 0\ntraurig 0 1\n");
+    assert_refused(2, "emotopic crossval train.csv --label label --vectors german.txt",
+                   "has a vector for no word");
+    assert_refused(2, "emotopic crossval train.csv --label label --vectors x --classifier linear",
+                   "--vectors is for --classifier cnn");
+}
+
+static void a_cnn_takes_word_vectors_from_an_encoder(void **state G_GNUC_UNUSED) {
+    json_decref(shell_json("emotopic train train.csv --label label --classifier cnn --epochs 8 "
+                           "--learning-rate 5e-3 -o derived --json" ENCODER));
+    json_auto_t *scores = shell_json("emotopic evaluate derived test.csv --label label --json");
+    assert_true(number(scores, "micro_f1") > 95);
+    json_auto_t *stored = json_load_file("derived/words.json", 0, NULL);
+    assert_true(json_array_size(member(stored, "words")) > 50);
+}
+
+static void a_linear_model_learns_each_kind_of_label(void **state G_GNUC_UNUSED) {
+    static const char *const labels[] = {"label", "pleasant,loss", "valence --label-type rating"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        g_autofree char *script = g_strdup_printf(
+            "emotopic train train.csv --classifier linear -o linear --threads 1 --label %s "
+            ">/dev/null && emotopic evaluate linear test.csv --json --label %s",
+            labels[i], labels[i]);
+        json_auto_t *scores = shell_json(script);
+        assert_true(i < 2 ? number(scores, "micro_f1") > 95 : number(scores, "rmse") < 10);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(learns_single_labels),
+        cmocka_unit_test(a_cnn_stands_alone_and_knows_other_words),
+        cmocka_unit_test(a_cnn_takes_word_vectors_from_an_encoder),
+        cmocka_unit_test(a_linear_model_learns_each_kind_of_label),
         cmocka_unit_test(learns_labels_and_appraisals_at_once),
         cmocka_unit_test(learns_ratings_on_their_own_scale),
         cmocka_unit_test(a_frozen_head_learns_too),
