@@ -92,8 +92,7 @@ static emo_status add_comparison(topic_search search, const progress *listener, 
 static emo_status add_others(const topic_inputs *inputs, const json_t *others,
                              const progress *listener, json_t *result, emo_error *error) {
     const settings *options = inputs->options;
-    g_autofree char *name = g_utf8_make_valid(options->output, -1);
-    json_t *overview = json_pack("[o]", topic_overview_json(result, name));
+    json_t *overview = json_pack("[o]", topic_overview_json(result, "."));
     json_t *matches = options->match ? json_array() : json_null();
     json_object_update_new(result, json_pack("{so so}", "overview", overview, "matches", matches));
     AUTO(embedder) opened = NULL;
