@@ -140,7 +140,7 @@ def main():
     _, new, truth, _ = read(corpora() / "crowd-envent/crowd-enVent-val.tsv", *columns)
     ratings = (ratings - ratings.mean(0)) / ratings.std(0)
     outside = train(x, [(ratings, identity)], rng)
-    hits = defaultdict(list)
+    hits: dict[str, list[float]] = defaultdict(list)
     for _ in range(5):
         tally(hits, candidates(x, emotions, ratings, identity, new, None, rng), truth)
     show("crowd-enVENT", hits)

@@ -1,12 +1,11 @@
 /* The tables of a cross-validation, laid out like Tables 4 to 7 of Hofmann et al. 2020. */
-#include <string.h>
-
 #include "report/crossval_report.h"
 #include "report/format.h"
 #include "store/json_file.h"
 #include "study/scorecard.h"
+#include "study/text_table.h"
 
-enum { TASK_WIDTH = 19, LABEL_WIDTH = 14, CELLS_WIDTH = 16, TASKS_ABREAST = 5, TEXT_WIDTH = 64 };
+enum { TASK_WIDTH = 19, TEXT_WIDTH = 64 };
 enum { MOST_FOLDS_LISTED = 20, MOST_LABELS_WITH_EXAMPLES = 16 };
 
 static bool is_rated(const json_t *card) {
@@ -19,11 +18,8 @@ static numeral figure(const json_t *object, const char *name, int decimals) {
                : (numeral){"-"};
 }
 
-static void print_estimate(GString *out, const json_t *estimate, bool rated) {
-    const int decimals = rated ? 3 : 1;
-    g_string_append_printf(out, " %8s  %6s to %-6s", figure(estimate, "value", decimals).text,
-                           figure(estimate, "low", decimals).text,
-                           figure(estimate, "high", decimals).text);
+static int decimals_of(const json_t *card) {
+    return is_rated(card) ? 3 : 1;
 }
 
 static void print_one_task(const json_t *result, GString *out) {
@@ -35,15 +31,15 @@ static void print_one_task(const json_t *result, GString *out) {
     g_string_append_c(out, '\n');
     if (member_is_number(interval, "low"))
         g_string_append_printf(out, "%s, 95%% interval: %s to %s\n", measure,
-                               figure(interval, "low", rated ? 3 : 1).text,
-                               figure(interval, "high", rated ? 3 : 1).text);
+                               figure(interval, "low", decimals_of(result)).text,
+                               figure(interval, "high", decimals_of(result)).text);
     if (json_array_size(folds) > MOST_FOLDS_LISTED)
         return;
     g_string_append_printf(out, "%s by fold:", measure);
     for (size_t fold = 0; fold < json_array_size(folds); fold++) {
         const json_t *card = json_array_get(folds, fold);
         g_string_append_printf(
-            out, " %s%s", figure(card, rated ? "rmse" : "micro_f1", rated ? 3 : 1).text,
+            out, " %s%s", figure(card, rated ? "rmse" : "micro_f1", decimals_of(result)).text,
             json_is_true(json_object_get(card, "collapsed")) ? " (collapsed)" : "");
     }
     g_string_append_c(out, '\n');
@@ -60,7 +56,11 @@ static void print_overview(json_t *tasks, GString *out) {
                            "  95% interval", published ? " paper" : "");
     json_object_foreach(tasks, name, card) {
         print_name(out, name, -TASK_WIDTH);
-        print_estimate(out, json_object_get(card, "interval"), is_rated(card));
+        const json_t *interval = json_object_get(card, "interval");
+        g_string_append_printf(out, " %8s  %6s to %-6s",
+                               figure(interval, "value", decimals_of(card)).text,
+                               figure(interval, "low", decimals_of(card)).text,
+                               figure(interval, "high", decimals_of(card)).text);
         if (published)
             g_string_append_printf(out, " %5s", figure(card, "published_f1", 0).text);
         g_string_append_printf(out, "  %s%s\n", json_text_or(card, "description", ""),
@@ -68,101 +68,80 @@ static void print_overview(json_t *tasks, GString *out) {
     }
 }
 
-/* Three columns of a task. With `label` NULL, its averages: `kind` is "macro_" or "micro_". */
-static void print_cells(GString *out, const json_t *card, const char *label, const char *kind) {
-    static const char *const measures[] = {"precision", "recall", "f1"};
-    const json_t *scores = label ? json_object_get(json_object_get(card, "labels"), label) : card;
-    if (is_rated(card)) {
-        g_string_append_printf(out, " %8s %6s", figure(scores, "rmse", 3).text,
-                               figure(scores, "r", 2).text);
+/* One row of the table of labels. `average` is "" for a label, else "macro_" or "micro_". */
+static void add_scores(GPtrArray *rows, const GPtrArray *cards, const char *title,
+                       const char *average) {
+    g_autofree char *precision_name = g_strconcat(average, "precision", NULL);
+    g_autofree char *recall_name = g_strconcat(average, "recall", NULL);
+    g_autofree char *f1_name = g_strconcat(average, "f1", NULL);
+    text_table_row(rows, title);
+    for (guint i = 0; i < cards->len; i++) {
+        const json_t *card = cards->pdata[i];
+        const json_t *own =
+            *average ? card : json_object_get(json_object_get(card, "labels"), title);
+        if (is_rated(card))
+            text_table_cell(rows, " %6s %5s", figure(own, "rmse", 3).text,
+                            figure(own, "r", 2).text);
+        else
+            text_table_cell(rows, " %3s %3s %3s", figure(own, precision_name, 0).text,
+                            figure(own, recall_name, 0).text, figure(own, f1_name, 0).text);
+    }
+}
+
+/* The task `appraisal` has a table to itself, since its labels are not the others'. */
+static void print_labels(json_t *tasks, bool appraisals, GString *out) {
+    g_autoptr(GPtrArray) rows = text_table_new();
+    g_autoptr(GPtrArray) cards = g_ptr_array_new();
+    const char *name = NULL;
+    json_t *entry = NULL;
+    text_table_row(rows, "");
+    json_object_foreach(tasks, name, entry) {
+        if (g_str_equal(name, "appraisal") != appraisals)
+            continue;
+        g_ptr_array_add(cards, entry);
+        text_table_cell(rows, "%s", name);
+    }
+    if (cards->len == 0)
         return;
-    }
-    g_string_append(out, "    ");
-    for (int i = 0; i < 3; i++) {
-        g_autofree char *name = g_strconcat(kind, measures[i], NULL);
-        g_string_append_printf(out, " %3s", figure(scores, name, 0).text);
-    }
-}
-
-typedef struct task_columns {
-    int count;
-    const char *names[TASKS_ABREAST];
-    const json_t *cards[TASKS_ABREAST];
-} task_columns;
-
-/* What a long name needs beyond the width of its cells. */
-static int overhang(const task_columns *table, int column) {
-    return MAX(0, (int)strlen(table->names[column]) + 2 - CELLS_WIDTH);
-}
-
-static void print_row(GString *out, const task_columns *table, const char *title,
-                      const char *kind) {
-    print_name(g_string_append_c(out, '\n'), title, -LABEL_WIDTH);
-    for (int i = 0; i < table->count; i++) {
-        g_string_append_printf(out, "%*s", overhang(table, i), "");
-        print_cells(out, table->cards[i], *kind ? NULL : title, kind);
-    }
-}
-
-static void print_columns(GString *out, const task_columns *table) {
-    if (table->count == 0)
-        return;
-    const bool rated = is_rated(table->cards[0]);
-    g_string_append_printf(out, "\n%*s", LABEL_WIDTH, "");
-    for (int i = 0; i < table->count; i++)
-        g_string_append_printf(out, "%*s", CELLS_WIDTH + overhang(table, i), table->names[i]);
-    g_string_append_printf(out, "\n%*s", LABEL_WIDTH, "");
-    for (int i = 0; i < table->count; i++)
-        g_string_append_printf(out, "%*s", CELLS_WIDTH + overhang(table, i),
-                               rated ? "RMSE      r" : "P   R  F1");
-    const char *label = NULL;
-    json_t *scores = NULL;
-    json_object_foreach(json_object_get(table->cards[0], "labels"), label, scores) {
-        print_row(out, table, label, "");
+    const bool rated = is_rated(cards->pdata[0]);
+    text_table_row(rows, "");
+    for (guint i = 0; i < cards->len; i++)
+        text_table_cell(rows, rated ? "RMSE     r" : "P   R  F1");
+    json_object_foreach(json_object_get(cards->pdata[0], "labels"), name, entry) {
+        add_scores(rows, cards, name, "");
     }
     if (!rated)
-        print_row(out, table, "macro average", "macro_");
-    print_row(out, table, rated ? "all ratings" : "micro average", "micro_");
-    g_string_append_c(out, '\n');
-}
-
-static void print_labels(json_t *tasks, GString *out) {
-    const json_t *appraisal = json_object_get(tasks, "appraisal");
-    print_columns(out, &(task_columns){appraisal != NULL, {"appraisal"}, {appraisal}});
-    task_columns table = {0};
-    const char *name = NULL;
-    json_t *card = NULL;
-    json_object_foreach(tasks, name, card) {
-        if (card == appraisal)
-            continue;
-        if (table.count == TASKS_ABREAST) {
-            print_columns(out, &table);
-            table.count = 0;
-        }
-        table.names[table.count] = name;
-        table.cards[table.count++] = card;
-    }
-    print_columns(out, &table);
+        add_scores(rows, cards, "macro average", "macro_");
+    add_scores(rows, cards, rated ? "all ratings" : "micro average", "micro_");
+    text_table_print(rows, g_string_append_c(out, '\n'));
 }
 
 static void print_comparisons(const json_t *result, GString *out) {
     const json_t *list = json_object_get(result, "comparisons");
+    if (json_array_size(list) == 0)
+        return;
+    g_autoptr(GPtrArray) rows = text_table_new();
+    text_table_row(rows, "task");
+    text_table_cell(rows, "against");
+    text_table_cell(rows, "difference");
+    text_table_cell(rows, "95%% interval");
+    text_table_cell(rows, "p (Holm)");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *pair = json_array_get(list, i);
         const char *name = json_text_or(pair, "task", "");
-        g_autofree char *title = g_strjoin(" - ", name, json_text_or(pair, "against", ""), NULL);
-        if (i == 0)
-            g_string_append_printf(out, "\n%-33s %10s  %-16s %8s\n", "paired differences",
-                                   "difference", "  95% interval", "p (Holm)");
-        print_name(out, title, -35);
-        print_estimate(out, pair,
-                       is_rated(json_object_get(json_object_get(result, "tasks"), name)));
-        const double p = json_number_value(json_object_get(pair, "p_holm"));
-        g_string_append_printf(out, " %8s\n",
-                               member_is_number(pair, "p_holm") && p < 0.001
-                                   ? "<0.001"
-                                   : figure(pair, "p_holm", 3).text);
+        const int decimals = decimals_of(json_object_get(json_object_get(result, "tasks"), name));
+        const json_t *p = json_object_get(pair, "p_holm");
+        text_table_row(rows, name);
+        text_table_cell(rows, "%s", json_text_or(pair, "against", ""));
+        text_table_cell(rows, "%s", figure(pair, "value", decimals).text);
+        text_table_cell(rows, "%s to %s", figure(pair, "low", decimals).text,
+                        figure(pair, "high", decimals).text);
+        text_table_cell(rows, "%s",
+                        json_is_number(p) && json_number_value(p) < 0.001
+                            ? "<0.001"
+                            : figure(pair, "p_holm", 3).text);
     }
+    text_table_print(rows, g_string_append_c(out, '\n'));
 }
 
 static void print_example(GString *out, const json_t *example, bool show_appraisals) {
@@ -239,8 +218,10 @@ void crossval_print(const json_t *result, GString *out) {
     else
         print_one_task(result, out);
     print_warnings(tasks, out);
-    if (several)
-        print_labels(tasks, out);
+    if (several) {
+        print_labels(tasks, true, out);
+        print_labels(tasks, false, out);
+    }
     print_comparisons(result, out);
     print_examples(result, out);
 }
