@@ -1,5 +1,6 @@
 #include "study/topics_inputs.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "store/npy.h"
@@ -57,6 +58,8 @@ char *topics_saved_folder(const settings *options) {
 static emo_status open_saved(const settings *options, const progress *listener, topic_model **out,
                              emo_error *error) {
     g_autofree char *path = topics_saved_folder(options);
+    if (options->topic_edits && !file_exists(options->topic_edits))
+        return FAIL_FILE(error, "read", options->topic_edits, ENOENT);
     if (!file_exists_in(path, TOPIC_MODEL_FILE))
         return FAIL(error, EMO_BAD_INPUT,
                     "%s has no %s. --topic-model takes embedding, lda, or a folder in which "

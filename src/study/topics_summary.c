@@ -1,4 +1,6 @@
 /* A `topics` result in words. */
+#include <string.h>
+
 #include "store/json_file.h"
 #include "study/topics_match.h"
 #include "study/topics_output.h"
@@ -33,7 +35,9 @@ static void list_topics(const json_t *topics, bool with_names, GString *summary)
         g_string_append_printf(summary, "%5zu %7lld%c ", id, integer(own, "size"),
                                feelings ? '*' : ' ');
         g_autofree char *name = g_strdelimit(g_strdup(json_text_or(own, "name", "")), "\r\n", ' ');
-        if (with_names)
+        const char *first = json_string_value(json_array_get(json_object_get(own, "words"), 0));
+        const bool made_of_words = first && g_str_has_prefix(name, first) && strchr(name, ',');
+        if (with_names && !made_of_words)
             g_string_append_printf(summary, "%s: ", name);
         add_words(summary, own, "words", LISTED_WORDS);
         g_string_append_c(summary, '\n');

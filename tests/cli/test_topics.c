@@ -130,6 +130,7 @@ static void what_would_give_wrong_topics_is_refused(void **state G_GNUC_UNUSED) 
     static const char *const cases[][2] = {
         {TOPICS "old.csv -o refused --topic-model ./thesis --topic-edits lda/topic-edits.txt",
          "these edits are for other topics"},
+        {TOPICS "old.csv -o refused --topic-edits absent.txt", "cannot read absent.txt"},
         {EDITED("/^fingerprint/d"), "must come first"},
         {EDITED("/^2 =/d"), "no line for topic 2"},
         {EDITED("s/^2 =/1 =/"), "topic 1 has a line already"},
