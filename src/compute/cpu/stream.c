@@ -55,14 +55,22 @@ void run_tasks(cpu_stream *cpu, int tasks, size_t scratch_bytes, task_function *
     char *memory = reserve(cpu, &cpu->own, threads * share);
     if (!memory)
         return;
-    if (threads == 1) {
+    const double start = threads > 1 ? omp_get_wtime() : 0;
+    if (threads == 1 || start < cpu->cores.alone_until) {
         for (int task = 0; task < tasks; task++)
             work(context, task, memory);
         return;
     }
-#pragma omp parallel for schedule(guided) num_threads(threads)
-    for (int task = 0; task < tasks; task++)
-        work(context, task, memory + omp_get_thread_num() * share);
+    double busy = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : busy)
+    {
+        const double arrival = omp_get_wtime();
+#pragma omp for schedule(guided) nowait
+        for (int task = 0; task < tasks; task++)
+            work(context, task, memory + omp_get_thread_num() * share);
+        busy += omp_get_wtime() - arrival;
+    }
+    contention_note(&cpu->cores, start, omp_get_wtime(), busy);
 }
 
 static void claim_pages(const void *memory, int task, void *work) {

@@ -2,6 +2,7 @@
 #ifndef EMO_COMPUTE_CPU_STREAM_H
 #define EMO_COMPUTE_CPU_STREAM_H
 
+#include "compute/cpu/contention.h"
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/onednn.h"
 
@@ -31,6 +32,7 @@ typedef struct cpu_stream {
     bool failed;    /* memory ran short, the one way in which an operation can fail */
     scratch shared; /* for the whole of one operation */
     scratch own;    /* divided among the threads */
+    contention cores;
 } cpu_stream;
 
 static inline cpu_stream *cpu_of(stream *queue) {
