@@ -194,7 +194,7 @@ static void a_cnn_takes_word_vectors_from_an_encoder(void **state G_GNUC_UNUSED)
 
 static void a_linear_model_learns_each_kind_of_label(void **state G_GNUC_UNUSED) {
     static const char *const labels[] = {"label", "pleasant,loss", "valence --label-type rating"};
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         g_autofree char *script = g_strdup_printf(
             "emotopic train train.csv --classifier linear -o linear --threads 1 --label %s "
             ">/dev/null && emotopic evaluate linear test.csv --json --label %s",
