@@ -4,6 +4,9 @@
 
 Tokens are counted without padding. Neither side counts loading. PyTorch first goes through all its
 batches untimed, so it pays for no compiling; emotopic's first steps count.
+
+emotopic trains only the embeddings of the words that it meets, and a sample has fewer than its
+corpus. For a whole corpus's figures, raise --steps to its rows over the batch size.
 """
 
 import argparse
@@ -62,7 +65,7 @@ def measure(name: str, case: Case, setups: list[str], folder: Path) -> None:
     ours = emotopic(
         *("train", data, "-o", folder / "model", "--encoder", case.encoder, "--json"),
         *("--epochs", 1, "--batch-size", case.batch, "--max-length", case.max_length),
-        *("--validation-share", 0),
+        *("--validation-share", 0, "--device", "cpu"),
         env=limits,
     )
     rate = ours.json()["tokens"] / ours.json()["train_seconds"]

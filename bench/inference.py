@@ -44,7 +44,7 @@ def our_seconds(task: str, model: object, data: Path, precision: str) -> float:
         if task == "embed"
         else ("predict", model, data)
     )
-    options = ("--text", "text", "--precision", precision)
+    options = ("--text", "text", "--precision", precision, "--device", "cpu")
     return min(emotopic(*words, *options).seconds for _ in range(2))
 
 
@@ -69,9 +69,9 @@ def one_text(folder: Path) -> None:
     text.write_text("I passed the exam that I had failed twice.\n")
     script = (
         "import sys, transformers; transformers.logging.disable_progress_bar();"
-        "print(transformers.pipeline('text-classification', sys.argv[1])(input()))"
+        "print(transformers.pipeline('text-classification', sys.argv[1], device='cpu')(input()))"
     )
-    ours = min(emotopic("predict", model, stdin=text).seconds for _ in range(3))
+    ours = min(emotopic("predict", model, "--device", "cpu", stdin=text).seconds for _ in range(3))
     theirs = min(run(sys.executable, "-c", script, model, stdin=text).seconds for _ in range(2))
     compare("one text, whole process", "seconds", ours, "transformers", theirs)
 
