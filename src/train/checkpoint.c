@@ -1,5 +1,6 @@
 /* Training state to and from files: whole checkpoints, and the best epoch's weights. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,6 +89,17 @@ static emo_status rewind_snapshot(trainer *loop, emo_error *error) {
         }
     }
     rewind(loop->snapshot);
+    return EMO_OK;
+}
+
+emo_status snapshot_reserve(trainer *loop, emo_error *error) {
+    TRY(rewind_snapshot(loop, error));
+    const size_t bytes = header_of(loop).weights * sizeof(float);
+    const int code = posix_fallocate(fileno(loop->snapshot), 0, (off_t)bytes);
+    if (code == ENOSPC || code == EDQUOT)
+        return FAIL(error, EMO_FAILED,
+                    "%s has no room for the best epoch's weights (%zu MB); set TMPDIR",
+                    temporary_folder(), bytes / 1000000 + 1);
     return EMO_OK;
 }
 

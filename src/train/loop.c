@@ -173,6 +173,8 @@ emo_status trainer_run(trainer *loop, const train_hooks *hooks, emo_error *error
     run now = {.loop = loop, .last_checkpoint = clock_seconds()};
     if (hooks)
         now.hooks = *hooks;
+    if (chooses_epoch(loop) && loop->recipe.epochs > 1)
+        TRY(snapshot_reserve(loop, error));
     while (!is_over(loop)) {
         TRY(train_epoch(&now, error));
         TRY(close_epoch(&now, error));

@@ -45,7 +45,9 @@ static inline size_t step_bytes(const trainer *loop) {
            objective_size(&loop->model->config.head, loop->recipe.batch_size) * sizeof(float);
 }
 
-/* The best epoch's weights wait in a temporary file, since memory is what limits a fine-tune. */
+/* The best epoch's weights wait in a temporary file, since memory is what limits a fine-tune.
+ * Reserving it beforehand shows a lack of room at once, and not after an epoch's work. */
+emo_status snapshot_reserve(trainer *loop, emo_error *error);
 emo_status snapshot_take(trainer *loop, emo_error *error);
 emo_status snapshot_restore(trainer *loop, emo_error *error);
 

@@ -141,6 +141,18 @@ static void a_cut_or_foreign_checkpoint_is_refused(void **state) {
     fclose(file);
 }
 
+static void a_useless_temporary_folder_shows_before_the_first_step(void **state) {
+    const toy *corpus = *state;
+    AUTO(model) network = toy_model(corpus, toy_config(false, false), PRECISION_FP32, true);
+    AUTO(trainer) loop = NULL;
+    assert_ok(trainer_new(network, &corpus->data, &corpus->recipe, &loop, &error));
+    AUTO_FREE char *usual = strdup(getenv("TMPDIR") ? getenv("TMPDIR") : "");
+    setenv("TMPDIR", SOURCE_DIR "/no-such-folder", 1);
+    assert_fails(trainer_run(loop, NULL, &error), EMO_FAILED, "set TMPDIR");
+    setenv("TMPDIR", usual, 1);
+    assert_int_equal(trainer_report(loop).steps, 0);
+}
+
 static void divergence_and_collapse_are_reported(void **state) {
     toy *corpus = *state;
     memset(corpus->features, 0, sizeof corpus->features);
@@ -179,6 +191,7 @@ int main(void) {
         TOY_TEST(early_stopping_leaves_the_best_epoch_in_the_model),
         TOY_TEST(a_stopped_run_resumes_to_the_same_bits),
         TOY_TEST(a_cut_or_foreign_checkpoint_is_refused),
+        TOY_TEST(a_useless_temporary_folder_shows_before_the_first_step),
         TOY_TEST(divergence_and_collapse_are_reported),
         cmocka_unit_test(class_weights_and_the_ramp_follow_their_formulas),
     };
