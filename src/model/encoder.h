@@ -2,7 +2,7 @@
 #ifndef EMO_MODEL_ENCODER_H
 #define EMO_MODEL_ENCODER_H
 
-#include "model/arena.h"
+#include "compute/arena.h"
 #include "model/model.h"
 
 /* One layer's activations. Shapes are [rows, width] unless noted; where the model reads only each

@@ -3,7 +3,7 @@
 #ifndef EMO_MODEL_HEAD_H
 #define EMO_MODEL_HEAD_H
 
-#include "model/arena.h"
+#include "compute/arena.h"
 #include "model/model.h"
 
 typedef struct head_buffers {

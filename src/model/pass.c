@@ -25,7 +25,7 @@ static size_t carve(pass *work) {
     const batch_shape most = work->capacity;
     arena memory = {work->block, 0};
     if (model_reads_tokens(&work->model->config))
-        work->ids = arena_take(&memory, 1, input_bytes(work, most));
+        work->ids = arena_take_bytes(&memory, input_bytes(work, most));
     if (work->word_model) {
         const word_batch_size size = words_at(work, NULL, most).size;
         work->word_model->carve(work->model, &size, &memory, &work->words);

@@ -1,6 +1,6 @@
 #include "model/word_batch.h"
 
-#include "model/arena.h"
+#include "compute/arena.h"
 
 static sparse_matrix take_matrix(arena *memory, int rows, const word_batch_size *size) {
     sparse_matrix m = {.rows = rows};

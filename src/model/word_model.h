@@ -2,7 +2,7 @@
 #ifndef EMO_MODEL_WORD_MODEL_H
 #define EMO_MODEL_WORD_MODEL_H
 
-#include "model/arena.h"
+#include "compute/arena.h"
 #include "model/model.h"
 #include "model/word_batch.h"
 

@@ -3,12 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-int largest_at(const float *values, int count) {
-    int best = 0;
-    for (int i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
+#include "compute/losses.h"
 
 size_t objective_size(const head_config *head, int texts) {
     return 2 * (size_t)texts * (head->outputs + head->topics);
@@ -30,7 +25,7 @@ static void fill_target(const target *goal, const int32_t *rows, int count, int 
         float *weight = weights + (size_t)r * stride;
         memcpy(values + (size_t)r * stride, y, labels * sizeof *y);
         if (goal->kind == TASK_SINGLE) {
-            total += weight[0] = by_class ? by_class[largest_at(y, labels)] : 1;
+            total += weight[0] = by_class ? by_class[index_of_largest(y, labels)] : 1;
             continue;
         }
         for (int label = 0; label < labels; label++)

@@ -21,7 +21,4 @@ void objective_apply(stream *queue, const head_config *head, const train_data *d
 /* The logits of the best constant answer on the training rows. */
 void objective_prior(const train_data *data, float *logits);
 
-/* The label that a one-hot vector marks, or that logits favour. */
-int largest_at(const float *values, int count);
-
 #endif

@@ -2,18 +2,18 @@
 
 #include <math.h>
 
-#include "train/objective.h"
+#include "compute/losses.h"
 
 /* Ratings that differ by less than this count as one answer. */
 static const float SAME_RATING = 1e-3F;
 
-static double row_loss(task_kind kind, const float *x, const float *y, int labels) {
+static double unweighted_loss(task_kind kind, const float *x, const float *y, int labels) {
     double sum = 0;
     if (kind == TASK_SINGLE) {
-        const float largest = x[largest_at(x, labels)];
+        const float largest = x[index_of_largest(x, labels)];
         for (int i = 0; i < labels; i++)
             sum += expf(x[i] - largest);
-        return log(sum) + largest - x[largest_at(y, labels)];
+        return log(sum) + largest - x[index_of_largest(y, labels)];
     }
     for (int i = 0; i < labels; i++)
         sum += kind == TASK_MULTI ? fmaxf(x[i], 0) - x[i] * y[i] + log1pf(expf(-fabsf(x[i])))
@@ -30,7 +30,8 @@ static double mean_loss(const train_data *data, const target *goal, const float 
                         int stride) {
     double sum = 0;
     for (size_t r = 0; r < data->validation_count; r++)
-        sum += row_loss(goal->kind, logits + r * stride, labels_of(data, goal, r), goal->labels);
+        sum += unweighted_loss(goal->kind, logits + r * stride, labels_of(data, goal, r),
+                               goal->labels);
     return sum / (double)data->validation_count;
 }
 
@@ -40,7 +41,7 @@ static double micro_f1(const train_data *data, const target *goal, const float *
     double hits = 0, marks = 0;
     for (size_t r = 0; r < data->validation_count; r++) {
         const float *x = logits + r * stride, *y = labels_of(data, goal, r);
-        const int best = largest_at(x, goal->labels);
+        const int best = index_of_largest(x, goal->labels);
         for (int i = 0; i < goal->labels; i++) {
             const float said = goal->kind == TASK_SINGLE ? i == best : x[i] > 0;
             hits += said * y[i];
@@ -52,7 +53,7 @@ static double micro_f1(const train_data *data, const target *goal, const float *
 
 static bool same_answer(const target *goal, const float *a, const float *b) {
     if (goal->kind == TASK_SINGLE)
-        return largest_at(a, goal->labels) == largest_at(b, goal->labels);
+        return index_of_largest(a, goal->labels) == index_of_largest(b, goal->labels);
     for (int i = 0; i < goal->labels; i++)
         if (goal->kind == TASK_MULTI ? (a[i] > 0) != (b[i] > 0) : fabsf(a[i] - b[i]) > SAME_RATING)
             return false;

@@ -27,19 +27,19 @@ typedef struct head {
 static size_t lay_out_head(head *h, int longest, bool backward, void *memory) {
     const size_t keys = padded(longest), size = padded(h->op->head_size);
     const size_t queries = backward ? keys : QUERY_BLOCK, element = dtype_size(h->op->type);
-    layout block = {memory, 0};
-    h->scores = layout_take(&block, 4 * keys * QUERY_BLOCK);
-    h->sums = layout_take(&block, 4 * size * QUERY_BLOCK);
-    h->keys_across = layout_take(&block, element * keys * size);
-    h->packed = layout_take(&block, element * keys * size);
-    h->weights = layout_take(&block, element * keys * queries);
-    h->left = layout_take(&block, 4 * (backward ? keys * keys : 0) + 4 * size * QUERY_BLOCK);
+    arena block = {memory, 0};
+    h->scores = arena_take_bytes(&block, 4 * keys * QUERY_BLOCK);
+    h->sums = arena_take_bytes(&block, 4 * size * QUERY_BLOCK);
+    h->keys_across = arena_take_bytes(&block, element * keys * size);
+    h->packed = arena_take_bytes(&block, element * keys * size);
+    h->weights = arena_take_bytes(&block, element * keys * queries);
+    h->left = arena_take_bytes(&block, 4 * (backward ? keys * keys : 0) + 4 * size * QUERY_BLOCK);
     if (backward) {
-        h->weight_gradients = layout_take(&block, 4 * keys * QUERY_BLOCK);
-        h->values_across = layout_take(&block, element * keys * size);
-        h->score_gradients = layout_take(&block, element * keys * queries);
+        h->weight_gradients = arena_take_bytes(&block, 4 * keys * QUERY_BLOCK);
+        h->values_across = arena_take_bytes(&block, element * keys * size);
+        h->score_gradients = arena_take_bytes(&block, element * keys * queries);
     }
-    return block.bytes;
+    return block.used;
 }
 
 static head head_of(const attention_job *job, int task, void *work) {

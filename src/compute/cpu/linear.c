@@ -90,12 +90,13 @@ typedef struct backward_job {
 
 static size_t lay_out_backward(backward_job *job, void *memory) {
     const param_spec *spec = &job->weight->spec;
-    layout block = {memory, 0};
-    job->transposed = layout_take(&block, 4 * job->transposed_stride * spec->rows);
-    job->column_sums = layout_take(&block, sizeof(float) * job->chunks * padded(spec->rows));
-    job->squares = layout_take(&block, sizeof(float) * product_patches(spec->rows, spec->columns));
-    job->spare = layout_take(&block, spare_bytes(&job->dy));
-    return block.bytes;
+    arena block = {memory, 0};
+    job->transposed = arena_take_bytes(&block, 4 * job->transposed_stride * spec->rows);
+    job->column_sums = arena_take_bytes(&block, sizeof(float) * job->chunks * padded(spec->rows));
+    job->squares =
+        arena_take_bytes(&block, sizeof(float) * product_patches(spec->rows, spec->columns));
+    job->spare = arena_take_bytes(&block, spare_bytes(&job->dy));
+    return block.used;
 }
 
 static void prepare_chunk(const void *context, int chunk, void *work) {

@@ -12,41 +12,41 @@ static size_t panel_words(const param_spec *spec) {
     return (size_t)row_words(spec) * PANEL;
 }
 
-static void lay_out_trainable(param *item, layout *block) {
+static void lay_out_trainable(param *item, arena *block) {
     const param_spec *spec = &item->spec;
     adamw_span *slots = &item->slots;
     const bool split = spec->kind == PARAM_MATRIX && spec->precision == PRECISION_BF16;
-    slots->value = layout_take(block, slots->count * (split ? 2 : 4));
-    slots->low = split ? layout_take(block, slots->count * 2) : NULL;
-    slots->gradient = layout_take(block, slots->count * (split ? 2 : 4));
-    slots->mean = layout_take(block, slots->count * 4);
-    slots->variance = layout_take(block, slots->count * 4);
+    slots->value = arena_take_bytes(block, slots->count * (split ? 2 : 4));
+    slots->low = split ? arena_take_bytes(block, slots->count * 2) : NULL;
+    slots->gradient = arena_take_bytes(block, slots->count * (split ? 2 : 4));
+    slots->mean = arena_take_bytes(block, slots->count * 4);
+    slots->variance = arena_take_bytes(block, slots->count * 4);
 }
 
 /* A table takes no room: it stays where the caller has it. */
-static void lay_out_fixed(param *item, layout *block) {
+static void lay_out_fixed(param *item, arena *block) {
     const param_spec *spec = &item->spec;
     if (spec->kind == PARAM_VECTOR)
-        item->slots.value = layout_take(block, 4 * item->slots.count);
+        item->slots.value = arena_take_bytes(block, 4 * item->slots.count);
     if (spec->kind != PARAM_MATRIX)
         return;
     const size_t bytes = 4 * panel_words(spec) * divide_up(spec->rows, PANEL);
-    item->slots.value = layout_take(block, bytes);
+    item->slots.value = arena_take_bytes(block, bytes);
     if (spec->precision != PRECISION_INT8)
         return;
-    item->quantized.steps = layout_take(block, sizeof(float) * padded(spec->rows));
-    item->quantized.totals = layout_take(block, sizeof(int32_t) * padded(spec->rows));
+    item->quantized.steps = arena_take_bytes(block, sizeof(float) * padded(spec->rows));
+    item->quantized.totals = arena_take_bytes(block, sizeof(int32_t) * padded(spec->rows));
     /* The great outliers sit in a few channels of the residual stream, which the widening layers
      * read. There they magnify the weights' rounding into most of int8's error. */
     if (spec->rows > spec->columns)
-        item->quantized.rests = layout_take(block, bytes);
+        item->quantized.rests = arena_take_bytes(block, bytes);
 }
 
 static size_t lay_out(cpu_params *set, void *memory) {
-    layout block = {memory, 0};
+    arena block = {memory, 0};
     for (int i = 0; i < set->count; i++)
         (set->trainable ? lay_out_trainable : lay_out_fixed)(&set->items[i], &block);
-    return block.bytes;
+    return block.used;
 }
 
 static emo_status check_precisions(const device *place, const param_spec *specs, int count,

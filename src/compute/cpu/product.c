@@ -93,11 +93,11 @@ static size_t lay_out_tile(const product_job *job, tile_space *space, void *memo
             onednn_bytes += onednn_scratch_bytes(job->shapes[i]);
             rows = job->block_rows;
         }
-    layout block = {memory, 0};
-    space->sums = layout_take(&block, sizeof(float) * rows * PANEL);
-    space->panel = layout_take(&block, sizeof(uint32_t) * job->product->words * PANEL);
-    space->onednn = layout_take(&block, onednn_bytes);
-    return block.bytes;
+    arena block = {memory, 0};
+    space->sums = arena_take_bytes(&block, sizeof(float) * rows * PANEL);
+    space->panel = arena_take_bytes(&block, sizeof(uint32_t) * job->product->words * PANEL);
+    space->onednn = arena_take_bytes(&block, onednn_bytes);
+    return block.used;
 }
 
 static word_product rows_of(const product *p, int first, int count) {

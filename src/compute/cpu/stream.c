@@ -11,7 +11,7 @@ enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
  * before the aligned start. */
 void *memory_new(size_t bytes) {
     const bool huge_pages = bytes >= HUGE_PAGE;
-    const size_t alignment = huge_pages ? HUGE_PAGE : ALIGNMENT;
+    const size_t alignment = huge_pages ? HUGE_PAGE : ARENA_ALIGNMENT;
     char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? calloc(bytes + alignment, 1) : NULL;
     if (!block)
         return NULL;

@@ -2,6 +2,7 @@
 #ifndef EMO_COMPUTE_CPU_STREAM_H
 #define EMO_COMPUTE_CPU_STREAM_H
 
+#include "compute/arena.h"
 #include "compute/cpu/contention.h"
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/onednn.h"
@@ -39,27 +40,12 @@ static inline cpu_stream *cpu_of(stream *queue) {
     return (cpu_stream *)queue;
 }
 
-enum { ALIGNMENT = 256 };
-
 /* Zeroed and aligned; on huge pages if it is large. */
 void *memory_new(size_t bytes);
 void memory_free(void *memory);
 /* Faults fresh memory in on all threads. Left to the first step, that would stall one thread at a
  * time and mislead the estimate of time left. */
 void memory_claim(cpu_stream *, void *memory, size_t bytes);
-
-/* Lays arrays out in one block: run once with a NULL base to learn the size, then with the block.
- */
-typedef struct layout {
-    char *base;
-    size_t bytes;
-} layout;
-
-static inline void *layout_take(layout *block, size_t bytes) {
-    char *start = block->base ? block->base + block->bytes : NULL;
-    block->bytes += round_up(bytes, ALIGNMENT);
-    return start;
-}
 
 /* At least `bytes`, valid until the next call; NULL once the stream has failed. */
 void *shared_scratch(cpu_stream *, size_t bytes);
