@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +42,15 @@ def test_a_text_scores_the_same_alone_and_in_a_batch(run, reference):
     batch = predict(run, TEXTS)
     assert batch == pytest.approx(reference, abs=0.03)
     assert predict(run, TEXTS[3:4]) == pytest.approx(batch[3:4], abs=0.01)
+
+
+@pytest.mark.skipif("vnni" not in Path("/proc/cpuinfo").read_text(), reason="int8 needs VNNI")
+def test_int8_is_close_to_fp32_and_ignores_its_batch(run, reference):
+    options = "--precision", "int8", "--device", "cpu"
+    batch = predict(run, TEXTS, *options)
+    assert np.log(batch) == pytest.approx(np.log(reference), abs=0.3)
+    assert not np.array_equal(batch, reference)
+    assert np.array_equal(predict(run, TEXTS[3:4], *options), batch[3:4])
 
 
 def test_evaluate_equals_scikit_learn(emotopic, reference, tmp_path):

@@ -8,7 +8,8 @@ enum { MANY = 3000 };
 /* Alone, in one batch, or spread over the threads with thousands of others. */
 static void an_answer_does_not_depend_on_the_batch(void **state) {
     const toy *corpus = *state;
-    const double tolerance[] = {1e-5, 0.05, 0.05};
+    /* The order of real sums may follow the batch's size; sums of integers are exact. */
+    const double tolerance[] = {1e-5, 0.05, 0};
     int32_t items[MANY];
     for (int i = 0; i < MANY; i++)
         items[i] = i * 7 % TOY_ROWS;
