@@ -23,7 +23,8 @@ if(EMO_CORE_ONLY)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET glib-2.0 jansson libutf8proc libcurl libarchive lapacke)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET
+  glib-2.0 jansson libutf8proc libcurl libarchive expat zlib lapacke)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # Everything else. Tests link this, to reach functions that the shared library hides.

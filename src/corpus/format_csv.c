@@ -30,12 +30,7 @@ static emo_status open_with(table *source, const data_options *options, const ch
     if (!broken)
         TRY(dialect_find_quoting(source->lines, &shape, &source->style.quotes, error));
 
-    data_options expected = *options;
-    if (known && !expected.text)
-        expected.text = known->text;
-    if (known && !expected.label)
-        expected.label = known->label;
-    TRY(header_find(source, &expected, shape.width, error));
+    TRY(header_find(source, options, shape.width, error));
     guint text;
     if (broken && g_ptr_array_find_with_equal_func(source->names, known->text, g_str_equal, &text))
         source->spill = text + 1;
@@ -54,12 +49,12 @@ static emo_status tsv_open(table *source, const data_options *options, emo_error
 
 static emo_status csv_next(table *source, emo_error *error) {
     record *row = source->row;
-    const size_t width = source->names->len;
+    const size_t width = source->names->len; /* 0 while the header is sought */
     TRY(delimited_next(source->lines, source->style, row, error));
     if (source->spill && row->count > width)
         record_join(row, source->spill - 1, row->count - width, source->style.separator);
     /* Guessing which cell was cut in two would pair a text with the wrong label. */
-    if (row->used > width)
+    if (width > 0 && row->used > width)
         return FAIL(error, EMO_BAD_INPUT,
                     "line %zu has %zu cells, but this %s table has %zu columns; put quotes around "
                     "a cell that holds the separator",

@@ -25,9 +25,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sample, sample_clear)
 
 static emo_status take_sample(table *source, sample *first, emo_error *error) {
     record *row = source->row;
-    TRY(line_reader_rewind(source->lines, 1, false, error));
+    TRY(table_seek(source, 1, false, error));
     for (size_t bytes = 0; first->count < SAMPLE_ROWS && bytes < SAMPLE_BYTES;) {
-        TRY(delimited_next(source->lines, source->style, row, error));
+        TRY(source->format->next(source, error));
         if (!row->line)
             break;
         sampled_row *copy = &first->rows[first->count++];
@@ -137,7 +137,13 @@ static int find_row(const sample *first, const data_options *options, size_t wid
     return options->header || row_vote(first, top, &unopposed) > 0 ? top : -1;
 }
 
-emo_status header_find(table *source, const data_options *options, size_t width, emo_error *error) {
+emo_status header_find(table *source, const data_options *given, size_t width, emo_error *error) {
+    data_options expected = *given;
+    const data_options *options = &expected;
+    if (source->known) {
+        expected.text = given->text ? given->text : source->known->text;
+        expected.label = given->label ? given->label : source->known->label;
+    }
     g_auto(sample) first = {0};
     TRY(take_sample(source, &first, error));
     if (first.count == 0)

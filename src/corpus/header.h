@@ -6,6 +6,6 @@
 
 /* Sets the table's `names`, `has_header`, `title_lines` and `first_line`. `width` is the usual
  * number of cells in a row. */
-emo_status header_find(table *source, const data_options *options, size_t width, emo_error *error);
+emo_status header_find(table *source, const data_options *given, size_t width, emo_error *error);
 
 #endif

@@ -1,21 +1,15 @@
 #include "corpus/lines.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "corpus/bounds.h"
-#include "corpus/buffer.h"
+#include "corpus/input.h"
 
 enum { BLOCK = 1 << 16, MAX_GROWTH = 12 /* UTF-8 bytes for one byte of any encoding */ };
 
 struct line_reader {
-    int file;
-    size_t file_size, bytes_read;
-    bool seekable, hold, ended;
-    const progress *listener;
+    byte_input *input;
+    bool hold, ended;
 
     char *encoding; /* NULL for UTF-8 */
     GIConv decoder;
@@ -29,25 +23,12 @@ struct line_reader {
     size_t number;
 };
 
-static emo_status open_file(line_reader *reader, const char *path, emo_error *error) {
-    reader->file = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
-    struct stat facts;
-    if (reader->file < 0 || fstat(reader->file, &facts) != 0)
-        return FAIL(error, EMO_BAD_INPUT, "cannot open it: %s", g_strerror(errno));
-    if (S_ISDIR(facts.st_mode))
-        return FAIL(error, EMO_BAD_INPUT, "it is a folder; name a data file in it");
-    reader->seekable = S_ISREG(facts.st_mode) && lseek(reader->file, 0, SEEK_CUR) == 0;
-    reader->hold = !reader->seekable;
-    reader->file_size = facts.st_size;
-    return EMO_OK;
-}
-
 emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
                             line_reader **out, emo_error *error) {
     AUTO(line_reader) reader = NULL;
     TRY_ALLOC(reader, 1, error);
-    reader->listener = listener;
-    TRY(open_file(reader, path, error));
+    TRY(byte_input_open(path, listener, &reader->input, error));
+    reader->hold = !byte_input_can_rewind(reader->input);
     if (encoding) {
         reader->decoder = g_iconv_open("UTF-8", encoding);
         if ((intptr_t)reader->decoder == -1)
@@ -63,8 +44,7 @@ emo_status line_reader_open(const char *path, const char *encoding, const progre
 void line_reader_free(line_reader *reader) {
     if (!reader)
         return;
-    if (reader->file >= 0)
-        close(reader->file);
+    byte_input_free(reader->input);
     if (reader->encoding)
         g_iconv_close(reader->decoder);
     g_free(reader->encoding);
@@ -74,14 +54,9 @@ void line_reader_free(line_reader *reader) {
 
 static emo_status read_block(line_reader *reader, char *into, size_t room, size_t *size,
                              emo_error *error) {
-    ssize_t got;
-    while ((got = read(reader->file, into, room)) < 0) {
-        if (errno != EINTR)
-            return FAIL(error, EMO_FAILED, "cannot read it: %s", g_strerror(errno));
-        TRY(progress_report(reader->listener, "Reading", 0, 1, error));
-    }
+    size_t got;
+    TRY(byte_input_read(reader->input, into, room, &got, error));
     reader->ended = got == 0;
-    reader->bytes_read += got;
     *size += got;
     return EMO_OK;
 }
@@ -141,12 +116,40 @@ static emo_status check_line(const line_reader *reader, const input_line *line, 
         return EMO_OK;
     if (memchr(line->bytes, 0, line->size))
         return FAIL(error, EMO_BAD_INPUT,
-                    "line %zu has a zero byte, so it is not UTF-8 text; save a spreadsheet as CSV, "
-                    "unpack an archive, or pass --encoding, such as --encoding utf-16",
+                    "line %zu has a zero byte, so it is not UTF-8 text; if it is text at all, "
+                    "pass --encoding, such as --encoding utf-16",
                     line->number);
     return FAIL(error, EMO_BAD_INPUT,
                 "line %zu is not UTF-8; pass --encoding, such as --encoding windows-1252",
                 line->number);
+}
+
+static emo_status end_text(buffer *text, emo_error *error) {
+    TRY(buffer_append(text, "", 1, error));
+    text->size--;
+    return EMO_OK;
+}
+
+emo_status line_reader_peek(line_reader *reader, const char **bytes, size_t *size,
+                            emo_error *error) {
+    while (reader->text.size < BLOCK && !line_in_hand(reader))
+        TRY(fill(reader, error));
+    TRY(end_text(&reader->text, error));
+    *bytes = reader->text.data;
+    *size = reader->text.size;
+    return EMO_OK;
+}
+
+emo_status line_reader_take_all(line_reader *reader, buffer *out, emo_error *error) {
+    while (!reader->ended && !reader->undecodable)
+        TRY(fill(reader, error));
+    if (reader->undecodable)
+        return FAIL(error, EMO_BAD_INPUT, "it is not %s; pass another --encoding",
+                    reader->encoding);
+    TRY(end_text(&reader->text, error));
+    *out = reader->text;
+    reader->text = (buffer){0};
+    return EMO_OK;
 }
 
 emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *error) {
@@ -171,12 +174,11 @@ emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *er
 }
 
 emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo_error *error) {
-    if (reader->seekable) {
-        if (lseek(reader->file, 0, SEEK_SET) != 0)
-            return FAIL(error, EMO_FAILED, "cannot read it again: %s", g_strerror(errno));
+    if (byte_input_can_rewind(reader->input)) {
+        TRY(byte_input_rewind(reader->input, error));
         if (reader->encoding)
             g_iconv(reader->decoder, NULL, NULL, NULL, NULL);
-        reader->text.size = reader->raw_size = reader->bytes_read = 0;
+        reader->text.size = reader->raw_size = 0;
         reader->ended = reader->undecodable = false;
     }
     reader->start = reader->scanned = reader->number = 0;
@@ -192,9 +194,8 @@ size_t line_reader_count(const line_reader *reader) {
 }
 
 bool line_reader_ready(line_reader *reader) {
-    struct pollfd waiting = {.fd = reader->file, .events = POLLIN};
-    while (!reader->seekable && !line_in_hand(reader)) {
-        if (poll(&waiting, 1, 0) <= 0)
+    while (!byte_input_can_rewind(reader->input) && !line_in_hand(reader)) {
+        if (!byte_input_ready(reader->input))
             return false;
         if (fill(reader, NULL) != EMO_OK)
             break; /* reading the line will meet the same failure, and report it */
@@ -203,8 +204,5 @@ bool line_reader_ready(line_reader *reader) {
 }
 
 double line_reader_share(const line_reader *reader) {
-    if (!reader->seekable)
-        return -1;
-    const double unused = (double)(reader->text.size - reader->start);
-    return CLAMP(((double)reader->bytes_read - unused) / (double)MAX(reader->file_size, 1), 0, 1);
+    return byte_input_share(reader->input, reader->text.size - reader->start);
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "corpus/buffer.h"
 
 typedef struct line_reader line_reader;
 
@@ -17,6 +18,13 @@ typedef struct input_line {
 /* A NULL `path` is standard input; a NULL `encoding` is UTF-8. */
 emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
                             line_reader **out, emo_error *error);
+
+/* Before any line is read: the first line or more, unchecked, with a NUL after it. */
+emo_status line_reader_peek(line_reader *reader, const char **bytes, size_t *size,
+                            emo_error *error);
+
+/* In place of reading lines: everything, unchecked, with a NUL after it. */
+emo_status line_reader_take_all(line_reader *reader, buffer *out, emo_error *error);
 
 emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *error);
 

@@ -12,7 +12,8 @@ typedef struct data_options {
     const char *group;
     const char *gold; /* true topics, to score those that are found */
     const char *encoding;
-    const char *format;    /* "csv", "tsv", "jsonl" or "lines" */
+    const char *format;    /* "csv", "tsv", "json", "jsonl" or "lines" */
+    const char *sheet;     /* of a workbook: a name, or a number from 1 */
     const char *header;    /* "yes" or "no" */
     const char *corpus;    /* the name of a known layout */
     const char *scheme;    /* "unified", or a file */

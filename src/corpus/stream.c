@@ -47,7 +47,7 @@ emo_status text_stream_next(text_stream *stream, streamed_text *out, emo_error *
 }
 
 bool text_stream_ready(text_stream *stream) {
-    return line_reader_ready(stream->source->lines);
+    return stream->source->held.size > 0 || line_reader_ready(stream->source->lines);
 }
 
 double text_stream_share(const text_stream *stream) {

@@ -4,6 +4,7 @@
 
 #include "corpus/cell.h"
 #include "corpus/dialect.h"
+#include "corpus/foreign.h"
 #include "corpus/usual_names.h"
 
 static emo_status plain_open(table *source, const data_options *options, emo_error *error) {
@@ -25,36 +26,31 @@ static emo_status plain_next(table *source, emo_error *error) {
 static const table_format plain_format = {"lines", (const char *const[]){NULL}, .open = plain_open,
                                           .next = plain_next};
 
-static const table_format *const formats[] = {&csv_format, &tsv_format, &jsonl_format,
+static const table_format *const formats[] = {&csv_format, &tsv_format, &json_format, &jsonl_format,
                                               &plain_format};
 
 static const table_format *format_by_extension(const char *path) {
-    const char *dot = strrchr(path, '.');
+    const bool gzipped = g_str_has_suffix(path, ".gz");
+    g_autofree char *unpacked = g_strndup(path, strlen(path) - (gzipped ? strlen(".gz") : 0));
+    const char *dot = strrchr(unpacked, '.');
     for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
         if (cell_among(dot + 1, formats[i]->extensions))
             return formats[i];
     return NULL;
 }
 
-static emo_status starts_like_json(line_reader *lines, bool *out, emo_error *error) {
-    input_line line;
-    do {
-        TRY(line_reader_next(lines, &line, error));
-        if (line.bytes)
-            cell_trim(&line.bytes, &line.size);
-    } while (line.bytes && line.size == 0);
-    *out = line.bytes && line.size > 1 && line.bytes[0] == '{' && line.bytes[line.size - 1] == '}';
-    return EMO_OK;
+static bool starts_like_json(const char *text) {
+    return g_regex_match_simple(
+        "\\A(\xEF\xBB\xBF)?\\s*(\\[\\s*(\\{\\s*(\"|\\z)|\\z)|\\{\\s*\"[^\"]*\"\\s*:)", text,
+        G_REGEX_RAW, 0);
 }
 
 /* Prose has commas, and now and then a semicolon. A table has its separator on every line. */
 static emo_status format_by_content(table *source, const data_options *options, bool needed,
                                     emo_error *error) {
     enum { CONVINCING_ROWS = 10 };
-    bool json;
-    TRY(starts_like_json(source->lines, &json, error));
-    source->format = json ? &jsonl_format : &csv_format;
-    if (json || needed || options->text || options->header)
+    source->format = &csv_format;
+    if (needed || options->text || options->header)
         return EMO_OK;
     table_shape shape;
     TRY(dialect_find_shape(source->lines, "\t;|,", &shape, error));
@@ -73,24 +69,33 @@ static emo_status format_by_content(table *source, const data_options *options, 
     return EMO_OK;
 }
 
-static emo_status choose_format(table *source, const char *path, const data_options *options,
+static emo_status format_by_name(table *source, const char *name, emo_error *error) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(name, formats[i]->name) == 0)
+            source->format = formats[i];
+    return source->format ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "--format \"%s\" is unknown", name);
+}
+
+static emo_status choose_format(table *source, bool unnamed, const data_options *options,
                                 bool needed, emo_error *error) {
-    if (source->known && source->known->bare) {
-        source->format = &bare_format;
+    if (unnamed && !needed && !options->text && !options->format && !options->sheet) {
+        source->format = &plain_format;
         return EMO_OK;
     }
-    if (options->format) {
-        for (size_t i = 0; i < COUNT_OF(formats); i++)
-            if (strcmp(options->format, formats[i]->name) == 0)
-                source->format = formats[i];
-        return source->format
-                   ? EMO_OK
-                   : FAIL(error, EMO_BAD_INPUT, "--format \"%s\" is unknown", options->format);
-    }
-    if (path)
+    const char *path = table_file_at(source, 0)->path, *start;
+    size_t size;
+    TRY(line_reader_peek(source->lines, &start, &size, error));
+    TRY(foreign_refuse(start, size, error));
+    if (g_str_has_prefix(start, "PK\3\4"))
+        source->format = &xlsx_format;
+    else if (source->known && source->known->bare)
+        source->format = &bare_format;
+    else if (options->format)
+        return format_by_name(source, options->format, error);
+    else if (path)
         source->format = format_by_extension(path);
-    else if (!needed && !options->text)
-        source->format = &plain_format;
+    if (!source->format && starts_like_json(start))
+        source->format = &json_format;
     return source->format ? EMO_OK : format_by_content(source, options, needed, error);
 }
 
@@ -151,6 +156,8 @@ const table_file *table_locate(const table *source, size_t *line) {
 }
 
 double table_share(const table *source) {
+    if (source->held.size > 0)
+        return (double)source->held_at / (double)source->held.size;
     return ((double)source->file + line_reader_share(source->lines)) / source->files->len;
 }
 
@@ -165,23 +172,26 @@ emo_status table_open(const char *path, const data_options *options, bool needed
     source->encoding = options->encoding;
     source->files = g_array_new(FALSE, FALSE, sizeof(table_file));
     g_array_set_clear_func(source->files, file_clear);
-    if (g_strcmp0(path, "-") == 0)
-        path = NULL;
     if (options->corpus)
         TRY(known_corpus_find(options->corpus, &source->known, error));
-    TRY(list_files(source, path, error));
+    TRY(list_files(source, g_strcmp0(path, "-") == 0 ? NULL : path, error));
     TRY(table_open_file(source, 0, error));
-    TRY(choose_format(source, table_file_at(source, 0)->path, options, needed || source->known,
-                      error));
+    TRY(choose_format(source, !path, options, needed || source->known, error));
+    if (options->sheet && source->format != &xlsx_format)
+        return FAIL(error, EMO_BAD_INPUT, "it is not an xlsx workbook, so it has no --sheet");
     TRY(source->format->open(source, options, error));
     *out = TAKE(source);
     return EMO_OK;
 }
 
-emo_status table_rewind(table *source, bool last, emo_error *error) {
+emo_status table_seek(table *source, size_t line, bool last, emo_error *error) {
     if (source->format->rewind)
-        return source->format->rewind(source, source->first_line, last, error);
-    return line_reader_rewind(source->lines, source->first_line, last, error);
+        return source->format->rewind(source, line, last, error);
+    return line_reader_rewind(source->lines, line, last, error);
+}
+
+emo_status table_rewind(table *source, bool last, emo_error *error) {
+    return table_seek(source, source->first_line, last, error);
 }
 
 emo_status table_next(table *source, emo_error *error) {
@@ -217,6 +227,7 @@ void table_free(table *source) {
     if (!source)
         return;
     line_reader_free(source->lines);
+    buffer_clear(&source->held);
     g_array_unref(source->files);
     record_free(source->row);
     g_ptr_array_unref(source->names);

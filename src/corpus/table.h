@@ -46,10 +46,14 @@ struct table {
     size_t first_line;          /* of the data */
     dialect style;              /* of a delimited file */
     size_t spill;               /* from 1: the column that takes a row's extra cells, if any */
+
+    /* A format that has no lines holds its rows here, and reads on from `held_at`. */
+    buffer held;
+    size_t held_at, held_rows, held_width;
 };
 
-/* A NULL `path`, or "-", is standard input. Where columns are not `needed`, a file may be plain
- * lines. */
+/* "-" is standard input, and so is NULL. Where columns are not `needed`, a file may be plain
+ * lines; for NULL that is assumed, so that each line is had as it comes. */
 emo_status table_open(const char *path, const data_options *options, bool needed,
                       const progress *listener, table **out, emo_error *error);
 
@@ -65,6 +69,9 @@ const table_file *table_locate(const table *source, size_t *line);
 
 /* The share of the table that has been read; negative for a pipe. */
 double table_share(const table *source);
+
+/* Goes to the first row that starts on `line` or later. */
+emo_status table_seek(table *source, size_t line, bool last, emo_error *error);
 
 /* Goes to the first row of data. `last` promises that this will not be done again. */
 emo_status table_rewind(table *source, bool last, emo_error *error);
@@ -82,6 +89,7 @@ emo_status table_blame(const table *source, const char *path, emo_status status,
 void table_free(table *source);
 DEFINE_AUTO(table)
 
-extern const table_format csv_format, tsv_format, jsonl_format, bare_format;
+extern const table_format csv_format, tsv_format, json_format, jsonl_format, xlsx_format,
+    bare_format;
 
 #endif

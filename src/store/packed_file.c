@@ -10,7 +10,7 @@ enum { BLOCK_BYTES = 1 << 18, NAMES_SHOWN = 8 };
 struct packed_file {
     const char *path;
     struct archive *archive;
-    off_t size;
+    off_t size, unpacked_size;
 };
 
 static emo_status fail_unpacking(const packed_file *self, emo_error *error) {
@@ -43,6 +43,7 @@ static emo_status next_file(packed_file *self, const char **name, emo_error *err
             return EMO_OK;
         if (status < ARCHIVE_WARN)
             return fail_unpacking(self, error);
+        self->unpacked_size = MAX(archive_entry_size(entry), 0);
         if (archive_entry_filetype(entry) == AE_IFREG)
             *name = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
     } while (!*name || g_str_has_prefix(*name, "__MACOSX/"));
@@ -100,6 +101,28 @@ emo_status packed_file_open(const char *path, packed_file **out, emo_error *erro
                      : FAIL(error, EMO_BAD_INPUT, "%s is empty", path);
     *out = TAKE(self);
     return EMO_OK;
+}
+
+emo_status packed_file_open_member(const void *zip, size_t bytes, const char *name,
+                                   packed_file **out, emo_error *error) {
+    AUTO(packed_file) self = NULL;
+    TRY_ALLOC(self, 1, error);
+    *self = (packed_file){.path = "the zip archive", .archive = archive_read_new()};
+    if (!self->archive)
+        return FAIL_MEMORY(error, "reading a file");
+    archive_read_support_format_zip_seekable(self->archive);
+    if (archive_read_open_memory(self->archive, zip, bytes) != ARCHIVE_OK)
+        return fail_unpacking(self, error);
+    const char *found = NULL;
+    do
+        TRY(next_file(self, &found, error));
+    while (found && g_ascii_strcasecmp(found, name) != 0);
+    *out = found ? TAKE(self) : NULL;
+    return EMO_OK;
+}
+
+size_t packed_file_size(const packed_file *self) {
+    return self->unpacked_size;
 }
 
 void packed_file_free(packed_file *self) {

@@ -1,0 +1,30 @@
+/* The cells of one sheet of a workbook, as text. */
+#ifndef EMO_CORPUS_WORKSHEET_H
+#define EMO_CORPUS_WORKSHEET_H
+
+#include <stdint.h>
+
+#include "corpus/workbook.h"
+
+/* Each is followed by its text. Empty cells are left out, and the rest are in reading order. */
+typedef struct sheet_cell {
+    uint32_t row;    /* from 1 */
+    uint32_t column; /* from 0 */
+    uint32_t size;
+} sheet_cell;
+
+typedef struct shared_strings {
+    buffer bytes, ends; /* size_t for each string */
+} shared_strings;
+
+void shared_strings_clear(shared_strings *strings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shared_strings, shared_strings_clear)
+
+emo_status shared_strings_read(workbook *book, const char *part, shared_strings *out,
+                               emo_error *error);
+
+/* Appends to `cells`. `width` is that of the widest row. */
+emo_status worksheet_read(workbook *book, const char *part, const shared_strings *strings,
+                          buffer *cells, size_t *width, emo_error *error);
+
+#endif
