@@ -1,4 +1,5 @@
-"""Times `emotopic inspect` beside pandas and Polars on generated files of about 100 MB.
+"""Times `emotopic inspect` beside pandas and Polars on generated files of about 100 MB,
+and on a workbook with a tenth of their rows.
 
 Usage: python bench/reading.py [BUILD]
 
@@ -35,6 +36,13 @@ def write_files(folder):
         csv.writer(file).writerows([("text", "label"), *rows])
     with (folder / "rows.jsonl").open("w") as file:
         file.writelines(json.dumps({"text": text, "label": label}) + "\n" for text, label in rows)
+    frame = pandas.DataFrame(rows[: ROWS // 10], columns=["text", "label"])
+    frame.to_excel(folder / "rows.xlsx", index=False, engine="xlsxwriter")
+
+
+def with_pandas_workbook(engine, path):
+    frame = pandas.read_excel(path, engine=engine)
+    return frame["label"].value_counts(), frame["text"].nunique()
 
 
 def with_pandas(path):
@@ -45,6 +53,13 @@ def with_pandas(path):
 def with_polars(path):
     frame = polars.read_csv(path) if path.suffix == ".csv" else polars.read_ndjson(path)
     return frame["label"].value_counts(), frame["text"].n_unique()
+
+
+def peers_for(path):
+    if path.suffix != ".xlsx":
+        return [("pandas", with_pandas), ("Polars", with_polars)]
+    engines = ["openpyxl", "calamine"]
+    return [(f"pandas with {name}", partial(with_pandas_workbook, name)) for name in engines]
 
 
 def best_seconds(job):
@@ -64,10 +79,10 @@ def main():
             megabytes = path.stat().st_size / 1e6
             words = [str(command), "inspect", str(path)]
             ours = best_seconds(partial(subprocess.run, words, check=True, capture_output=True))
-            print(f"{path.name}, {megabytes:.0f} MB: emotopic {megabytes / ours:.0f} MB/s")
-            for name, peer in [("pandas", with_pandas), ("Polars", with_polars)]:
+            print(f"{path.name}, {megabytes:.0f} MB: emotopic {megabytes / ours:.1f} MB/s")
+            for name, peer in peers_for(path):
                 theirs = best_seconds(partial(peer, path))
-                print(f"  {name} {megabytes / theirs:.0f} MB/s; ratio {theirs / ours:.2f}")
+                print(f"  {name} {megabytes / theirs:.1f} MB/s; ratio {theirs / ours:.2f}")
 
 
 if __name__ == "__main__":
