@@ -78,7 +78,7 @@ const option option_table[] = {
     {"format", READS, FIELD(reading.format), "csv|tsv|json|jsonl|lines", NULL,
      "the file's format, if its name and content do not show it"},
     {"sheet", READS, FIELD(reading.sheet), "NAME|N", NULL,
-     "the sheet of a workbook (default: the first that is not empty)"},
+     "the sheet of a workbook (default: the first with 20 rows or more, else the longest)"},
     {"header", READS, FIELD(reading.header), "yes|no", NULL,
      "whether the first row names the columns, if its cells do not show it"},
 

@@ -6,6 +6,13 @@
 
 enum { SAMPLE_ROWS = 1000 };
 
+static const char *explain(const json_error_t *fault) {
+    if (json_error_code(fault) == json_error_null_character)
+        return "a text holds \\u0000; take it out";
+    return json_error_code(fault) == json_error_invalid_utf8 ? "it is not UTF-8; pass --encoding"
+                                                             : fault->text;
+}
+
 /* The next line that is not blank. `*object` is NULL at the end. */
 static emo_status next_line(table *source, json_t **object, size_t *number, emo_error *error) {
     input_line line;
@@ -22,7 +29,7 @@ static emo_status next_line(table *source, json_t **object, size_t *number, emo_
         return FAIL(error, EMO_BAD_INPUT,
                     "line %zu is not a JSON object%s%s; write one whole {...} on each line, or one "
                     "array of them",
-                    line.number, *object ? "" : ": ", fault.text);
+                    line.number, *object ? "" : ": ", *object ? "" : explain(&fault));
     return EMO_OK;
 }
 
@@ -58,11 +65,7 @@ static emo_status next_item(table *source, json_t **object, size_t *number, emo_
         return FAIL(error, EMO_BAD_INPUT, "item %zu is longer than the limit of %d MiB",
                     source->held_rows + 1, MAX_ROW_BYTES >> 20);
     if (!item)
-        return bad_array(source, at + fault.position,
-                         json_error_code(&fault) == json_error_invalid_utf8
-                             ? "it is not UTF-8; pass --encoding"
-                             : fault.text,
-                         error);
+        return bad_array(source, at + fault.position, explain(&fault), error);
     if (!json_is_object(*object))
         return bad_array(source, at, "each must be an object, {...}, or a text", error);
     source->held_at = at + fault.position - start;

@@ -4,7 +4,7 @@
 #include "corpus/suggest.h"
 #include "corpus/worksheet.h"
 
-enum { MAX_PARTS = 10000, SHEETS_TRIED = 32 };
+enum { MAX_PARTS = 10000, SHEETS_TRIED = 32, ROWS_OF_DATA = 20 };
 
 /* What one part refers to. */
 typedef struct relations {
@@ -79,7 +79,22 @@ static emo_status find_sheet(const sheet_list *sheets, const char *asked, size_t
     return EMO_OK;
 }
 
-/* Without --sheet, the first visible one that is not empty. */
+/* Keeps the sheet if it is longer than the one in hand. */
+static emo_status try_sheet(table *source, workbook *book, const char *part,
+                            const shared_strings *strings, bool *kept, emo_error *error) {
+    worksheet sheet = {0};
+    const emo_status status = worksheet_read(book, part, strings, &sheet, error);
+    *kept = sheet.rows > source->held_rows;
+    buffer_clear(*kept ? &source->held : &sheet.cells);
+    if (*kept) {
+        source->held = sheet.cells;
+        source->held_rows = sheet.rows;
+        source->held_width = sheet.width;
+    }
+    return status;
+}
+
+/* Without --sheet, the first visible one that is too long to be a cover page; else the longest. */
 static emo_status read_sheet(table *source, workbook *book, const sheet_list *sheets,
                              const char *asked, emo_error *error) {
     if (sheets->names->len == 0)
@@ -93,14 +108,15 @@ static emo_status read_sheet(table *source, workbook *book, const sheet_list *sh
     const char *strings_part = g_hash_table_lookup(sheets->links->parts, "sharedStrings");
     if (strings_part)
         TRY(shared_strings_read(book, strings_part, &strings, error));
-    for (; index < end && source->held.size == 0; index++)
-        TRY(worksheet_read(book, sheets->parts->pdata[index], &strings, &source->held,
-                           &source->held_width, error));
-    if (!asked && sheets->visible > 1 && source->held.size > 0) {
+    const char *chosen = NULL;
+    for (bool kept; index < end && source->held_rows < ROWS_OF_DATA; index++) {
+        TRY(try_sheet(source, book, sheets->parts->pdata[index], &strings, &kept, error));
+        chosen = kept ? sheets->names->pdata[index] : chosen;
+    }
+    if (!asked && sheets->visible > 1 && chosen) {
         g_autofree char *all =
             suggest_list((const char *const *)sheets->names->pdata, sheets->visible);
-        progress_note(source->listener, "Using --sheet %s; its sheets are %s",
-                      (char *)sheets->names->pdata[index - 1], all);
+        progress_note(source->listener, "Using --sheet %s; its sheets are %s", chosen, all);
     }
     return EMO_OK;
 }

@@ -207,12 +207,13 @@ static emo_status close_in_sheet(void *user, const char *name, emo_error *error)
 }
 
 emo_status worksheet_read(workbook *book, const char *part, const shared_strings *strings,
-                          buffer *cells, size_t *width, emo_error *error) {
+                          worksheet *out, emo_error *error) {
     g_autoptr(GString) value = g_string_new("");
     g_autoptr(GString) formula = g_string_new("");
-    sheet_reading state = {book, strings, cells, .value.text = value, .formula = formula};
+    sheet_reading state = {book, strings, &out->cells, .value.text = value, .formula = formula};
     TRY(workbook_parse(book, part, (xml_handler){open_in_sheet, close_in_sheet, &state}, error));
-    *width = state.width;
+    out->rows = state.filled_rows;
+    out->width = state.width;
     /* One cell far to the right makes every row that wide. */
     return workbook_spend(book, state.filled_rows * state.width, error);
 }

@@ -23,8 +23,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shared_strings, shared_strings_clear)
 emo_status shared_strings_read(workbook *book, const char *part, shared_strings *out,
                                emo_error *error);
 
-/* Appends to `cells`. `width` is that of the widest row. */
+typedef struct worksheet {
+    buffer cells;
+    size_t rows;  /* that are not empty */
+    size_t width; /* of the widest */
+} worksheet;
+
 emo_status worksheet_read(workbook *book, const char *part, const shared_strings *strings,
-                          buffer *cells, size_t *width, emo_error *error);
+                          worksheet *out, emo_error *error);
 
 #endif
