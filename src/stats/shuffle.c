@@ -82,16 +82,54 @@ typedef struct stratifier {
     const sample *data;
     size_t topics;
     rng random;
+    uint64_t block_salt;
+    const int32_t *real_topics;
     int32_t *row_topics;
     int32_t *scratch;   /* [rows] */
     placed_row *placed; /* [rows] */
     double *sums;       /* [topics + 1, labels + 1]: the truth and the rows of each, then of all */
 } stratifier;
 
+static int by_place(const void *left, const void *right) {
+    const placed_row *a = left, *b = right;
+    return a->place != b->place ? (a->place > b->place ? 1 : -1) : a->row - b->row;
+}
+
+static int by_topic(const void *left, const void *right) {
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+/* A block is the rows of one unit and one real topic. Puts those that are not alone in their block
+ * into `placed`, block by block in a random order, and returns their number. */
+static size_t list_blocks(stratifier *job, row_list rows) {
+    placed_row *placed = job->placed;
+    for (size_t i = 0; i < rows.count; i++) {
+        const int32_t row = rows.rows[i];
+        rng lot = {job->block_salt + job->data->units[row] * job->topics + job->real_topics[row]};
+        placed[i] = (placed_row){rng_uniform(&lot), row};
+    }
+    qsort(placed, rows.count, sizeof *placed, by_place);
+    size_t count = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if ((count > 0 && placed[count - 1].place == placed[i].place) ||
+            (i + 1 < rows.count && placed[i + 1].place == placed[i].place))
+            placed[count++] = placed[i];
+    return count;
+}
+
+/* Holding out a real topic takes every copy of its texts. Were copies scattered, the control would
+ * keep nearly every text and lose less, so the blocks' topics are dealt again in unbroken runs. */
 static void shuffle_stratum(stratifier *job, row_list rows) {
     shuffled_topics(rows, job->row_topics, &job->random, job->scratch);
     for (size_t i = 0; i < rows.count; i++)
         job->row_topics[rows.rows[i]] = job->scratch[i];
+
+    const size_t in_blocks = list_blocks(job, rows);
+    for (size_t i = 0; i < in_blocks; i++)
+        job->scratch[i] = job->row_topics[job->placed[i].row];
+    qsort(job->scratch, in_blocks, sizeof *job->scratch, by_topic);
+    for (size_t i = 0; i < in_blocks; i++)
+        job->row_topics[job->placed[i].row] = job->scratch[i];
 }
 
 /* Among these rows, the [labels] direction in which one topic departs most from the mean. */
@@ -121,11 +159,6 @@ static const double *strongest_leaning(stratifier *job, row_list rows) {
         }
     }
     return strongest;
-}
-
-static int by_place(const void *left, const void *right) {
-    const placed_row *a = left, *b = right;
-    return a->place != b->place ? (a->place > b->place ? 1 : -1) : a->row - b->row;
 }
 
 /* Halves the rows by their labels until they are a stratum. Cutting where the topics differ keeps
@@ -174,7 +207,7 @@ static void swap_if_nearer(stratifier *job, double *surplus, size_t a, size_t b)
 
 /* With many labels even a stratum's rows differ, and the shuffle evens out part of each topic's
  * mix. What the control then fails to explain would pass for an excess gap. */
-static void restore_label_mix(stratifier *job, const int32_t *real_topics, row_list rows) {
+static void restore_label_mix(stratifier *job, row_list rows) {
     const size_t labels = (size_t)job->data->labels;
     double *surplus = memset(job->sums, 0, job->topics * labels * sizeof *job->sums);
     for (size_t i = 0; i < rows.count; i++) {
@@ -182,7 +215,8 @@ static void restore_label_mix(stratifier *job, const int32_t *real_topics, row_l
         for (size_t label = 0; label < labels; label++) {
             surplus[job->row_topics[row] * labels + label] +=
                 job->data->truth[row * labels + label];
-            surplus[real_topics[row] * labels + label] -= job->data->truth[row * labels + label];
+            surplus[job->real_topics[row] * labels + label] -=
+                job->data->truth[row * labels + label];
         }
     }
     for (size_t i = 0; i < SWAP_ROUNDS * rows.count; i++)
@@ -208,13 +242,15 @@ emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *
     AUTO(partition) strata = NULL;
     TRY(partition_new(scratch, data->rows, (size_t)data->labels, &strata, error));
 
-    stratifier job = {data, table->topics, random, shuffled, scratch, placed, sums};
+    const uint64_t salt = rng_derive(random.state, "blocks", 0).state;
+    stratifier job = {data,     table->topics, random, salt, table->row_topics,
+                      shuffled, scratch,       placed, sums};
     if (single) {
         for (size_t label = 0; label < strata->classes; label++)
             shuffle_stratum(&job, partition_class(strata, label));
     } else {
         shuffle_halves(&job, strata->rows, partition_rows(strata).count);
-        restore_label_mix(&job, table->row_topics, partition_rows(strata));
+        restore_label_mix(&job, partition_rows(strata));
     }
     return EMO_OK;
 }

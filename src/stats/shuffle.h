@@ -22,8 +22,9 @@ void unit_shuffler_draw(unit_shuffler *shuffler, rng *stream, int32_t *shuffled)
 enum { LEAST_STRATUM = 20 };
 
 /* Writes the topics shuffled among rows of one label, so that each topic keeps its size and its
- * label mix. Label sets and ratings are shuffled in strata of at least LEAST_STRATUM like rows,
- * and then swapped until each topic has its mean labels again. */
+ * label mix. Like rows of one unit and topic stay together as far as those counts allow. Label
+ * sets and ratings are shuffled in strata of at least LEAST_STRATUM like rows, and then swapped
+ * until each topic has its mean labels again. */
 emo_status shuffle_within_labels(const topic_table *table, rng random, int32_t *shuffled,
                                  emo_error *error);
 

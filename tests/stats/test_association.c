@@ -128,6 +128,31 @@ static void the_control_keeps_each_topics_size_and_label_mix(void **state) {
     }
 }
 
+static void the_control_keeps_copies_together(void **state) {
+    (void)state;
+    enum { TEXTS = 300, LABELS = 3, TOPICS = 4 };
+    rng random = rng_derive(1, "copies", 0);
+    AUTO_FREE simulation *rows = simulation_new(TASK_SINGLE, LABELS, TOPICS);
+    for (int32_t text = 0; text < TEXTS; text++) {
+        const int32_t topic = (int32_t)rng_below(&random, TOPICS);
+        for (size_t copies = 1 + rng_below(&random, 5); copies > 0; copies--)
+            rows->units[simulation_add_single(rows, topic, text % LABELS, 0)] = text;
+    }
+    AUTO(topic_table) real = simulation_table(rows);
+    assert_ok(shuffle_within_labels(real, random, rows->topics, &error));
+    AUTO(topic_table) control = simulation_table(rows);
+    assert_memory_equal(real->counts, control->counts, sizeof *real->counts * TOPICS * LABELS);
+
+    size_t breaks = 0, moved = 0;
+    for (size_t row = 1; row < rows->data.rows; row++) {
+        const bool copy = rows->units[row] == rows->units[row - 1];
+        breaks += copy && rows->topics[row] != rows->topics[row - 1];
+        moved += rows->topics[row] != real->row_topics[row];
+    }
+    assert_in_range(breaks, 0, LABELS * (TOPICS - 1));
+    assert_true(moved > rows->data.rows / 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_thesis_table_gives_its_npmi),
@@ -136,6 +161,7 @@ int main(void) {
         cmocka_unit_test(rows_of_one_unit_are_one_piece_of_evidence),
         cmocka_unit_test(one_topic_has_no_association),
         cmocka_unit_test(the_control_keeps_each_topics_size_and_label_mix),
+        cmocka_unit_test(the_control_keeps_copies_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
