@@ -141,9 +141,9 @@ static emo_status share_radius(const permutation_test *test, double observed, do
 /* A cell's rows beyond those that independence would give it. */
 static double cell_excess(const topic_table *table, const size_t *sizes, const size_t *counts,
                           size_t cell) {
-    const int labels = table->data->labels;
-    return (double)counts[cell] - (double)sizes[cell / labels] *
-                                      (double)table->totals[cell % labels] / (double)table->rows;
+    const size_t size = sizes[cell / table->data->labels];
+    const size_t total = table->totals[cell % table->data->labels];
+    return (double)counts[cell] - (double)size * (double)total / (double)table->rows;
 }
 
 static void count_shuffle(permutation_test *test, const int32_t *shuffled) {

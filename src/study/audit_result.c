@@ -60,13 +60,14 @@ static json_t *audited_classifier_json(const classifier *audited) {
 
 static json_t *plan_json(const audit_state *state) {
     const audit_plan *plan = state->plan;
+    const size_t fits = state->methods.count * plan->fits;
     json_t *held_out = json_array();
     for (size_t column = 0; column < plan->held_out; column++)
         json_array_append_new(held_out, json_integer(plan->held_out_ids[column]));
     return json_pack("{si si sI sI sI so}", "folds", plan->folds, "folds_run", plan->folds_run,
                      "controls", (json_int_t)(plan->runs ? plan->runs - 1 : 0), "fits",
-                     (json_int_t)(state->methods.count * plan->fits), "tested_rows",
-                     (json_int_t)plan->tested.count, "held_out", held_out);
+                     (json_int_t)fits, "tested_rows", (json_int_t)plan->tested.count, "held_out",
+                     held_out);
 }
 
 static json_t *cells_json(const audit_subject *subject, size_t id) {
