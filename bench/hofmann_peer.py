@@ -37,7 +37,7 @@ def words_of(text: str) -> list[str]:
 
 def read_vectors(path: Path, ids: dict[str, int]) -> Tensor:
     """Row 0 pads, and unknown words stay zero."""
-    found = {}
+    found: dict[int, Tensor] = {}
     with path.open(encoding="utf-8") as file:
         width = len(file.readline().split(" ")) - 1
         file.seek(0)
