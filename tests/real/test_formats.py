@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from functools import cache
 from pathlib import Path
 
 import openpyxl
@@ -17,7 +18,7 @@ AWKWARD = ["=cmd()", "None", "42", 'A "b" & <c>,\nd', "Ich fühlte 😀 喜び",
 def write_by_rows(frame, path):
     """xlsxwriter's constant_memory mode writes inline strings."""
     with xlsxwriter.Workbook(path, {"constant_memory": True, "strings_to_formulas": False}) as book:
-        book.add_worksheet("Cover").write_column("A1", ["Events and emotions", "See the next sheet"])
+        book.add_worksheet("Cover").write_column("A1", ["Events", "See the next sheet"])
         sheet = book.add_worksheet("Data")
         sheet.write("A1", "A title above the table")
         for row, values in enumerate([frame.columns, *frame.to_numpy()], start=2):
@@ -56,6 +57,7 @@ def saved(tmp_path_factory):
 def findings(emotopic, saved):
     """What inspect shows, and the embeddings, which tell whether the texts are the same."""
 
+    @cache
     def call(name, piped):
         results = []
         for words in (["inspect", "--appraisal=rating,effort"], ["embed", "-o", "e.npy", *ENCODER]):
