@@ -103,12 +103,19 @@ static bool are_appraisals(const column_list *list, const known_corpus *known) {
     return all;
 }
 
-/* The flags, with a known corpus's columns where there are none. */
+static const char *if_present(const table *source, const char *name, const char *otherwise) {
+    size_t column;
+    return name && match_name(source, name, &column) == 1 ? name : otherwise;
+}
+
+/* The flags, with a model's or a known corpus's columns where there are none. */
 static void wanted_columns(const table *source, const data_options *options,
                            const char *wanted[ROLES]) {
     const known_corpus *known = source->known ? source->known : &(const known_corpus){0};
-    wanted[ROLE_TEXT] = options->text ? options->text : known->text;
-    wanted[ROLE_LABEL] = options->label ? options->label : known->label;
+    wanted[ROLE_TEXT] =
+        options->text ? options->text : if_present(source, options->trained_text, known->text);
+    wanted[ROLE_LABEL] =
+        options->label ? options->label : if_present(source, options->trained_label, known->label);
     wanted[ROLE_APPRAISAL] = options->appraisal;
     wanted[ROLE_GOLD] = options->gold;
     wanted[ROLE_TOPIC] = options->topic;

@@ -18,6 +18,8 @@ typedef struct data_options {
     const char *corpus;    /* the name of a known layout */
     const char *scheme;    /* "unified", or a file */
     const char *threshold; /* the least rating that becomes a label */
+    /* A model's own columns: taken if the table has them and no flag says otherwise. */
+    const char *trained_text, *trained_label;
 } data_options;
 
 #endif

@@ -7,6 +7,7 @@
 #include "study/answers.h"
 #include "study/explain.h"
 #include "study/scorecard.h"
+#include "study/targets.h"
 
 /* For each thread: enough that none waits long at the end of a batch, and no more. */
 enum { BATCH_TEXTS = 512, BATCH_BYTES = 1 << 17 };
@@ -223,7 +224,9 @@ emo_status study_predict(const settings *options, const progress *listener, stud
     if (!saved->text && options->data) {
         TRY(answer_columns(&job, options, error));
     } else {
-        TRY(text_stream_open(options->data, &options->reading, listener, &source, error));
+        const data_options reading =
+            options_like(&options->reading, json_object_get(saved->info.training, "columns"));
+        TRY(text_stream_open(options->data, &reading, listener, &source, error));
         job.source = source;
         TRY((saved->text ? answer_texts : answer_numbers)(&job, error));
     }

@@ -27,10 +27,20 @@ json_t *label_names_json(const label_set *set) {
     return list;
 }
 
+data_options options_like(const data_options *given, const json_t *columns) {
+    data_options options = *given;
+    if (!given->corpus) {
+        options.trained_text = json_text_or(columns, "text", NULL);
+        options.trained_label = given->appraisal ? NULL : json_text_or(columns, "label", NULL);
+    }
+    return options;
+}
+
 emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,
                             const progress *listener, corpus **out, emo_error *error) {
     const char *label = json_text_or(columns, "label", NULL);
-    data_options mapped = *given;
+    const data_options plain = options_like(given, columns);
+    data_options mapped = plain;
     if (!given->scheme && !given->threshold) {
         mapped.scheme = json_text_or(columns, "scheme", NULL);
         mapped.threshold = json_text_or(columns, "threshold", NULL);
@@ -53,7 +63,7 @@ emo_status corpus_read_like(const char *path, const data_options *given, const j
         if (status != EMO_BAD_INPUT)
             return status;
     }
-    return corpus_read(path, given, CORPUS_LABELS, listener, out, error);
+    return corpus_read(path, &plain, CORPUS_LABELS, listener, out, error);
 }
 
 static bool rows_differ(const label_set *set, size_t rows) {

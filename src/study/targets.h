@@ -15,6 +15,9 @@ json_t *corpus_columns_json(const corpus *data);
 /* A new array. */
 json_t *label_names_json(const label_set *set);
 
+/* `given`, with a preference for a model's `columns`, which it borrows and which may be NULL. */
+data_options options_like(const data_options *given, const json_t *columns);
+
 /* Reads a labelled file. What `given` leaves open is first tried as `columns`, which
  * corpus_columns_json made of the training data or which is NULL; then left to the reader. */
 emo_status corpus_read_like(const char *path, const data_options *given, const json_t *columns,

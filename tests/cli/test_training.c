@@ -24,6 +24,21 @@ static void learns_single_labels(void **state G_GNUC_UNUSED) {
                 1, 1e-5);
 }
 
+static void a_model_reads_the_columns_that_it_was_trained_on(void **state G_GNUC_UNUSED) {
+    workspace_write("two.csv", "text,label,story,feeling\n"
+                               "my dog was happy school,joy,my dog was sad school,sadness\n"
+                               "my dog was sad school,fear,my dog was happy school,joy\n");
+    json_auto_t *scores = shell_json(
+        "sed '1s/text,label/story,feeling/' train.csv >stories.csv && "
+        "emotopic train stories.csv --text story --label feeling -o stories" FINETUNE " >log && "
+        "cat two.csv | emotopic evaluate stories - --json");
+    assert_near(number(scores, "micro_f1"), 100, 0);
+    g_auto(printed) own = shell(0, "emotopic predict stories two.csv");
+    assert_contains(own.out, "{\"row\":1,\"label\":\"sadness\"");
+    g_auto(printed) asked = shell(0, "emotopic predict stories two.csv --text text");
+    assert_contains(asked.out, "{\"row\":1,\"label\":\"joy\"");
+}
+
 static void learns_labels_and_appraisals_at_once(void **state G_GNUC_UNUSED) {
     json_auto_t *trained =
         shell_json("emotopic train train.csv --label label --appraisal pleasant,loss "
@@ -210,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_cnn_stands_alone_and_knows_other_words),
         cmocka_unit_test(a_cnn_takes_word_vectors_from_an_encoder),
         cmocka_unit_test(a_linear_model_learns_each_kind_of_label),
+        cmocka_unit_test(a_model_reads_the_columns_that_it_was_trained_on),
         cmocka_unit_test(learns_labels_and_appraisals_at_once),
         cmocka_unit_test(learns_ratings_on_their_own_scale),
         cmocka_unit_test(a_frozen_head_learns_too),
