@@ -66,11 +66,13 @@ def dense(inputs: int) -> list[nn.Module]:
 class Cnn(nn.Module):
     """A window starts at each word of a text, and reads zeros past its end."""
 
-    def __init__(self, vectors: Tensor, outputs: int, bf16: bool = False) -> None:
+    def __init__(self, vectors: Tensor, outputs: int, bf16: bool, drop_first: bool) -> None:
         super().__init__()
         self.vectors, self.bf16 = vectors, bf16
         self.filters = nn.ModuleList(nn.Conv1d(vectors.shape[1], FILTERS, w) for w in WINDOWS)
-        self.head = nn.Sequential(*dense(len(WINDOWS) * FILTERS), nn.Linear(HIDDEN, outputs))
+        linear, relu, dropout = dense(len(WINDOWS) * FILTERS)
+        layers = (dropout, linear, relu) if drop_first else (linear, relu, dropout)
+        self.head = nn.Sequential(*layers, nn.Linear(HIDDEN, outputs))
 
     def forward(self, ids: Tensor) -> Tensor:
         """`ids` ends in at least three columns of padding."""
@@ -126,8 +128,8 @@ class Experiment:
         counts = self.appraisals[train].sum(0)
         weights = counts.max() / counts
 
-        def from_text(outputs: int, epochs: int, loss: Loss) -> Tensor:
-            model = Cnn(self.vectors, outputs, self.bf16)
+        def from_text(outputs: int, epochs: int, loss: Loss, drop_first: bool = False) -> Tensor:
+            model = Cnn(self.vectors, outputs, self.bf16, drop_first)
             return fit(model, self.texts, train, epochs, loss)(self.texts[held])
 
         def from_appraisal(epochs: int, inputs: Tensor) -> Tensor:
@@ -136,7 +138,7 @@ class Experiment:
             return fit(model, self.appraisals, train, epochs, self.emotion_loss)(inputs)
 
         said = from_text(len(APPRAISALS), 20, lambda x, r: self.appraisal_loss(x, r, weights)) > 0
-        both = from_text(self.classes + len(APPRAISALS), 25, self.joint_loss)
+        both = from_text(self.classes + len(APPRAISALS), 25, self.joint_loss, drop_first=True)
         logits = {
             "emotion": from_text(self.classes, 15, self.emotion_loss),
             "from-appraisal": from_appraisal(20, gold),

@@ -188,8 +188,13 @@ emo_status task_setup_init(task_setup *self, task_id id, const task_basis *basis
     if (self->model.recipe.choice != KEEP_LAST) /* not one of the paper's models */
         return EMO_OK;
     self->model = classifier_with_epochs(&self->model, TASKS[id].hofmann_epochs);
-    if (id == MULTITASK)
+    if (id == MULTITASK) {
         material->goal.weight = HOFMANN_EMOTION_WEIGHT;
+        /* In this model alone, the authors' dropout comes before the dense layer. */
+        head_config *head = &self->model.config.head;
+        head->input_dropout = head->hidden[0].dropout;
+        head->hidden[0].dropout = 0;
+    }
     if (id == TEXT_TO_APPRAISAL && material->goal.kind == TASK_MULTI)
         TRY(weigh_dimensions(self, basis->data, error));
     return EMO_OK;
