@@ -158,12 +158,19 @@ static int attempts_for(const downloader *network, CURLcode code) {
     }
 }
 
+/* A mirror's address may hold a name and a password. */
+static char *url_for_messages(const char *url) {
+    g_autoptr(GRegex) login = g_regex_new("^(\\w+://)?[^/]*@", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(login, url, -1, 0, "\\1", 0, NULL);
+}
+
 static emo_status give_up(const downloader *network, const char *url, CURLcode code,
                           emo_error *error) {
     if (code == CURLE_ABORTED_BY_CALLBACK)
         return FAIL(error, EMO_INTERRUPTED, "interrupted");
     const bool trust = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
-    return FAIL(error, EMO_FAILED, "cannot get %s: %s; %s", url,
+    g_autofree char *shown = url_for_messages(url);
+    return FAIL(error, EMO_FAILED, "cannot get %s: %s; %s", shown,
                 *network->reason ? network->reason : curl_easy_strerror(code),
                 trust ? "set SSL_CERT_FILE to your network's certificates"
                       : "check the connection and run again");
@@ -221,13 +228,17 @@ static size_t on_header(char *data, G_GNUC_UNUSED size_t one, size_t bytes, void
     return seen->enough ? 0 : bytes;
 }
 
+emo_status refuse_server(const char *url, emo_error *error) {
+    g_autofree char *shown = url_for_messages(url);
+    return FAIL(error, EMO_FAILED, "%s does not answer as the hub does; check HF_ENDPOINT", shown);
+}
+
 static emo_status accept_description(const description *seen, const char *url, remote_file *found,
                                      emo_error *error) {
     *found = seen->file;
     found->state = REMOTE_PRESENT;
     if (!g_regex_match_simple("^[\\w-]+\\z", found->etag, G_REGEX_RAW, 0))
-        return FAIL(error, EMO_FAILED, "%s does not answer as the hub does; check HF_ENDPOINT",
-                    url);
+        return refuse_server(url, error);
     return EMO_OK;
 }
 
@@ -348,6 +359,7 @@ emo_status download_file(downloader *network, const char *url, const remote_file
             return rename(partial, path) == 0 ? EMO_OK : FAIL_FILE(error, "write", path, errno);
         unlink(partial);
     }
+    g_autofree char *shown = url_for_messages(url);
     return FAIL(error, EMO_FAILED,
-                "%s arrived damaged twice: it does not match its checksum; try again later", url);
+                "%s arrived damaged twice: it does not match its checksum; try again later", shown);
 }

@@ -34,4 +34,7 @@ emo_status download_describe(downloader *network, const char *url, bool patient,
 emo_status download_file(downloader *network, const char *url, const remote_file *expected,
                          const char *path, const char *stage, emo_error *error);
 
+/* The failure for a server whose answer lacks what the hub's has. */
+emo_status refuse_server(const char *url, emo_error *error);
+
 #endif

@@ -244,8 +244,7 @@ static emo_status find_remote(hub_repo *repo, const char *revision, const char *
     if (remote.state != REMOTE_PRESENT)
         return EMO_OK;
     if (!is_commit(remote.commit))
-        return FAIL(error, EMO_FAILED, "%s does not answer as the hub does; check HF_ENDPOINT",
-                    repo->endpoint);
+        return refuse_server(repo->endpoint, error);
     choose_commit(repo, remote.commit);
     TRY(land(repo, file, &remote, error));
     g_autofree char *ref = g_build_filename(repo->root, "refs", revision, NULL);

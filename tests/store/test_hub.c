@@ -102,6 +102,19 @@ static void the_token_goes_to_the_hub_alone(void **state) {
     assert_fails(fetch(test, "owner/other", &error), EMO_BAD_INPUT, "control character");
 }
 
+static void a_mirrors_password_stays_out_of_messages(void **state) {
+    setup *test = *state;
+    g_autofree char *host = g_strdup_printf("127.0.0.1:%d", test->hub->front.port);
+    g_autofree char *endpoint = g_strconcat("http://me:secret@", host, NULL);
+    g_autofree char *shown = g_strconcat("http://", host, NULL);
+    g_setenv("HF_ENDPOINT", endpoint, TRUE);
+    test->hub->commit = "no commit";
+    assert_fails(fetch(test, "owner/tiny", &error), EMO_FAILED, shown);
+    test->hub->commit = MOCK_COMMIT;
+    test->hub->corrupted = 2;
+    assert_fails(fetch(test, "owner/tiny", &error), EMO_FAILED, shown);
+}
+
 static void short_names_find_their_owners(void **state) {
     setup *test = *state;
     static const char *const NAMES[][2] = {{"roberta-tiny", "FacebookAI/roberta-tiny"},
@@ -258,6 +271,7 @@ int main(void) {
         hub_test(a_model_lands_in_the_shared_layout_once),
         hub_test(the_variables_choose_the_cache),
         hub_test(the_token_goes_to_the_hub_alone),
+        hub_test(a_mirrors_password_stays_out_of_messages),
         hub_test(short_names_find_their_owners),
         hub_test(a_flaky_hub_costs_no_byte_twice),
         hub_test(a_server_without_ranges_starts_over),
