@@ -80,8 +80,56 @@ static int32_t find_root(int32_t *parents, int32_t item) {
     return item;
 }
 
+static void join(int32_t *parents, int32_t item, int32_t other) {
+    const int32_t a = find_root(parents, item), b = find_root(parents, other);
+    parents[MAX(a, b)] = MIN(a, b);
+}
+
+/* Of the text in lower case and without white space. Lower case is never twice as long. */
+static uint64_t wording_hash(const char *text, GString *room) {
+    char *const start = g_string_set_size(room, 2 * strlen(text) + 1)->str, *end = start;
+    for (const char *at = text; *at;) {
+        const guchar byte = (guchar)*at;
+        if (G_LIKELY(byte < 0x80)) {
+            *end = (char)(byte | ((guchar)(byte - 'A') < 26) << 5);
+            end += byte > ' ';
+            at++;
+            continue;
+        }
+        const gunichar letter = g_utf8_get_char(at);
+        if (!g_unichar_isspace(letter))
+            end += g_unichar_to_utf8(g_unichar_tolower(letter), end);
+        at = g_utf8_next_char(at);
+    }
+    return canonical_hash(start, (size_t)(end - start));
+}
+
+/* An uncased encoder cannot tell texts apart that differ only in case and spacing, so one of them
+ * in training gives the other's answer away. A chance collision only joins two more units. */
+static emo_status join_spellings(const corpus *data, const row_text *texts, int32_t *parents,
+                                 emo_error *error) {
+    const size_t slots = (size_t)2 << g_bit_storage(data->text_count);
+    AUTO_FREE uint64_t *hashes = NULL;
+    AUTO_FREE int32_t *holders = NULL; /* a text's number from 1; 0 for an empty slot */
+    TRY_ALLOC(hashes, data->text_count, error);
+    TRY_ALLOC(holders, slots, error);
+    g_autoptr(GString) room = g_string_new(NULL);
+    /* In the order of the rows, the texts lie one after another in memory. */
+    for (size_t r = 0; r < data->rows; r++)
+        hashes[data->text_ids[r]] = wording_hash(data->text_bytes + texts[r].start, room);
+    for (int32_t t = 0; t < (int32_t)data->text_count; t++) {
+        size_t slot = hashes[t] & (slots - 1);
+        while (holders[slot] && hashes[holders[slot] - 1] != hashes[t])
+            slot = (slot + 1) & (slots - 1);
+        if (holders[slot])
+            join(parents, t, holders[slot] - 1);
+        holders[slot] = t + 1;
+    }
+    return EMO_OK;
+}
+
 /* Union-find over the texts, then the groups. A root is its unit's first text. */
-static emo_status join_units(corpus *data, emo_error *error) {
+static emo_status join_units(corpus *data, const row_text *texts, emo_error *error) {
     const size_t items = data->text_count + data->groups.count;
     AUTO_FREE int32_t *parents = NULL;
     AUTO_FREE int32_t *unit_of_text = NULL;
@@ -90,13 +138,10 @@ static emo_status join_units(corpus *data, emo_error *error) {
     TRY_ALLOC(data->units, data->rows, error);
     for (size_t i = 0; i < items; i++)
         parents[i] = (int32_t)i;
-    for (size_t r = 0; data->groups.ids && r < data->rows; r++) {
-        if (data->groups.ids[r] < 0)
-            continue;
-        const int32_t a = find_root(parents, data->text_ids[r]);
-        const int32_t b = find_root(parents, (int32_t)data->text_count + data->groups.ids[r]);
-        parents[MAX(a, b)] = MIN(a, b);
-    }
+    TRY(join_spellings(data, texts, parents, error));
+    for (size_t r = 0; data->groups.ids && r < data->rows; r++)
+        if (data->groups.ids[r] >= 0)
+            join(parents, data->text_ids[r], (int32_t)data->text_count + data->groups.ids[r]);
     for (int32_t t = 0; t < (int32_t)data->text_count; t++) {
         const int32_t root = find_root(parents, t);
         unit_of_text[t] = root == t ? (int32_t)data->unit_count++ : unit_of_text[root];
@@ -119,5 +164,5 @@ emo_status canonical_arrange(corpus *data, const row_text *texts, emo_error *err
         data->order[i] = sorted[i].row;
         data->text_ids[sorted[i].row] = (int32_t)data->text_count - 1;
     }
-    return join_units(data, error);
+    return join_units(data, texts, error);
 }

@@ -143,8 +143,19 @@ static void no_part_is_left_empty(void **state) {
                  "at least 4 different texts, and there are 3");
 }
 
+static void spellings_of_one_text_are_one_unit(void **state) {
+    (void)state;
+    AUTO(corpus)
+    data = read_ok("a.csv", "text,label\nÜber the moon,a\nüber  THE\u00a0moon,b\nüber the noon,a\n",
+                   NO_OPTIONS);
+    assert_int_equal(data->text_count, 3);
+    assert_int_equal(data->unit_count, 2);
+    assert_int_equal(data->units[0], data->units[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(spellings_of_one_text_are_one_unit),
         cmocka_unit_test(splits_are_balanced_and_cut_no_unit),
         cmocka_unit_test(strata_are_balanced_with_each_class),
         cmocka_unit_test(nothing_depends_on_the_order_of_the_file),
