@@ -174,11 +174,14 @@ static void note_language(const topic_inputs *self, const progress *listener) {
     if (self->languages.mainly_english)
         return;
     const char *encoder = self->embedder ? embedder_about(self->embedder)->folder->name : "";
+    const char *kind = self->options->classifier;
+    const bool classifier_shares =
+        !self->options->vectors && (!kind || g_str_equal(kind, "frozen"));
     if (g_str_equal(encoder, DEFAULT_EMBEDDER))
         progress_note(listener,
                       "Most texts do not read as English, which is all that %s knows. Try "
                       "--%sencoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-                      encoder, g_strcmp0(self->options->classifier, "finetune") ? "" : "topic-");
+                      encoder, classifier_shares ? "" : "topic-");
     if (!self->options->emotion_words && self->method != TOPICS_GIVEN)
         progress_note(listener, "Topics that name feelings are told by English words only; for "
                                 "another language, pass --emotion-words FILE");
