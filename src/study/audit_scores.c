@@ -91,6 +91,15 @@ typedef struct scoring_job {
     method_scores *scores;
 } scoring_job;
 
+/* A rating outside the scale is sure to be wrong. One that never varies has the scale 0 to 0. */
+static void keep_to_scale(const audit_subject *subject, float *answers, size_t count) {
+    for (size_t at = 0; at < count; at++) {
+        const size_t label = at % (size_t)subject->data.labels;
+        const float top = subject->highest[label] > subject->lowest[label] ? 1 : 0;
+        answers[at] = fminf(top, fmaxf(0, answers[at]));
+    }
+}
+
 /* Puts the answers of a model's folds together. `validation` may be NULL. */
 static emo_status gather_model(const scoring_job *job, size_t nth_model, float *validation,
                                float *test, emo_error *error) {
@@ -106,9 +115,7 @@ static emo_status gather_model(const scoring_job *job, size_t nth_model, float *
         if (nth_model == 0)
             job->scores->adversary_accuracy +=
                 100 * result->facts.adversary_accuracy / plan->folds_run;
-        /* A rating outside the scale is sure to be wrong. */
-        for (size_t at = 0; at < fit_answer_count(planned); at++)
-            result->answers[at] = fminf(1, fmaxf(0, result->answers[at]));
+        keep_to_scale(scorer->subject, result->answers, fit_answer_count(planned));
         fit_scatter(planned, result, validation, test);
     }
     return EMO_OK;

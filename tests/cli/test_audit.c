@@ -74,6 +74,20 @@ static void too_few_topics_give_a_smaller_result(void **state) {
     }
 }
 
+static void a_rating_that_never_varies_costs_no_points(void **state) {
+    (void)state;
+    g_autoptr(GString) file = g_string_new("text,place,level,flat\n");
+    for (int row = 0; row < 60; row++)
+        g_string_append_printf(file, "%s %d,here,%d.5,3\n", FEELINGS[row % 3], row, row % 3);
+    workspace_write("ratings.csv", file->str);
+    json_auto_t *result = shell_json("emotopic audit ratings.csv -o ratings --json --text text "
+                                     "--label level,flat --topic place --methods baseline " TINY);
+    const json_t *ratings = method_part(result, "baseline", "per_label");
+    const double rmse = json_number_value(json_object_get(json_array_get(ratings, 0), "rmse"));
+    assert_near(json_number_value(method_part(result, "baseline", "plain")),
+                100 * (1 - rmse * rmse / (2.0 / 3)), 1e-3);
+}
+
 static void what_cannot_be_audited_is_refused(void **state) {
     (void)state;
     write_events("five.csv", 5, 3, 3, "");
@@ -111,6 +125,7 @@ int main(void) {
         cmocka_unit_test(an_audit_writes_its_result_and_its_report),
         cmocka_unit_test(fine_tuning_runs_one_split_of_every_method),
         cmocka_unit_test(too_few_topics_give_a_smaller_result),
+        cmocka_unit_test(a_rating_that_never_varies_costs_no_points),
         cmocka_unit_test(what_cannot_be_audited_is_refused),
         cmocka_unit_test(a_killed_audit_resumes_to_the_same_result),
     };
