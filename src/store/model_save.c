@@ -71,6 +71,16 @@ static emo_status copy_tokenizer(const saving *job, emo_error *error) {
     return EMO_OK;
 }
 
+/* So that transformers cuts long texts where we do. */
+static emo_status write_length_limit(const saving *job, emo_error *error) {
+    json_auto_t *options = NULL;
+    TRY(json_file_load_optional(job->path, TOKENIZER_CONFIG_FILE, &options, error));
+    if (!options)
+        options = json_object();
+    json_object_set_new(options, "model_max_length", json_integer(job->classifier->max_length));
+    return write_json(job, TOKENIZER_CONFIG_FILE, options, error);
+}
+
 static emo_status name_frozen_encoder(const saving *job, json_t *manifest, emo_error *error) {
     content_key key;
     TRY(model_folder_key(job->base, &key, error));
@@ -93,6 +103,7 @@ static emo_status write_files(const saving *job, emo_error *error) {
     if (job->naming.family) {
         TRY(write_config(job, error));
         TRY(copy_tokenizer(job, error));
+        TRY(write_length_limit(job, error));
     } else if (job->classifier->words) {
         json_object_set_new(manifest, "word_model", word_model_json(&job->network->config));
         TRY(write_json(job, WORDS_FILE, job->classifier->words, error));

@@ -72,7 +72,7 @@ def assert_same_answers(scores, folder, temperature=1.0):
     assert not any(loading.values()), loading
     tokenizer = AutoTokenizer.from_pretrained(folder)
     for text, row in zip(TEXTS, scores, strict=True):
-        inputs = tokenizer(text.strip(), truncation=True, max_length=512, return_tensors="pt")
+        inputs = tokenizer(text.strip(), truncation=True, return_tensors="pt")
         with torch.no_grad():
             logits = model(**inputs).logits[0] / temperature
         ours = np.array([row[model.config.id2label[i]] for i in range(len(logits))])
@@ -136,7 +136,8 @@ def test_a_trained_model_loads_in_transformers(run, predict, tmp_path, family, l
     encoder, model = small_encoder(family, tmp_path / "encoder"), tmp_path / "model"
     rows = [{"text": f"{TEXTS[i % 3]} {i}", "label": labels[i % 3]} for i in range(60)]
     data = write_rows(tmp_path / "data.jsonl", rows)
-    run("train", data, "-o", model, "--encoder", encoder, "--epochs", 2, "--learning-rate", 0.003)
+    recipe = ("--epochs", 2, "--learning-rate", 0.003, "--max-length", 100)
+    run("train", data, "-o", model, "--encoder", encoder, *recipe)
     target = json.loads((model / "emotopic.json").read_text())["targets"][0]
     assert json.loads((model / "config.json").read_text())["problem_type"] == problem
     assert_same_answers(predict(model), model, target["temperature"])
