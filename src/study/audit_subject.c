@@ -11,6 +11,27 @@ static bool labels_vary(const corpus *source) {
     return false;
 }
 
+/* A unit is scored by models that saw none of it, and intervals come from how units differ. With
+ * most texts in one, those models would learn from few, and the intervals be far too narrow. */
+static emo_status check_largest_unit(const corpus *source, emo_error *error) {
+    AUTO_FREE size_t *texts = NULL;
+    TRY_ALLOC(texts, source->unit_count, error);
+    size_t largest = 0;
+    for (size_t i = 0; i < source->rows; i++) {
+        const int32_t row = source->order[i];
+        if (i == 0 || source->text_ids[row] != source->text_ids[source->order[i - 1]])
+            texts[source->units[row]]++;
+        largest = MAX(largest, texts[source->units[row]]);
+    }
+    if (2 * largest > source->text_count)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: %zu of the %zu different texts are in one group, or in groups that share "
+                    "texts, and an audit needs that to be at most half; empty the cells that stand "
+                    "for no group, remove the shared texts, or leave out --group",
+                    source->path, largest, source->text_count);
+    return EMO_OK;
+}
+
 emo_status audit_check_corpus(const corpus *source, emo_error *error) {
     if (source->text_count < FEWEST_AUDIT_UNITS)
         return FAIL(error, EMO_BAD_INPUT,
@@ -32,7 +53,7 @@ emo_status audit_check_corpus(const corpus *source, emo_error *error) {
                     "%s: column %s holds %zu different topics, and an audit takes at most %d; "
                     "merge them, or leave out --topic to have topics found",
                     source->path, source->columns.topic, source->topics.count, MOST_GIVEN_TOPICS);
-    return EMO_OK;
+    return check_largest_unit(source, error);
 }
 
 /* Copies are kept at even steps of the canonical order, and so in their labels' proportions. */

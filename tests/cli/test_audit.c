@@ -97,6 +97,9 @@ static void what_cannot_be_audited_is_refused(void **state) {
         {AUDIT "five.csv -o refused", "at least 20 different texts"},
         {AUDIT "same.csv -o refused", "every row has the same label"},
         {AUDIT "events.csv -o refused --group place", "at least 20 groups"},
+        {"awk '{print $0 \",\" (NR == 1 ? \"who\" : NR < 25 ? NR : 0)}' events.csv > lopsided.csv "
+         "&& " AUDIT "lopsided.csv -o refused --group who",
+         "37 of the 60 different texts are in one group"},
         {AUDIT "events.csv -o refused --methods mask,magic", "no method \"magic\""},
         {AUDIT "events.csv -o refused --validation-share 0", "--validation-share above 0"},
         {"mkdir mine && echo 1 > mine/result.json && " AUDIT "events.csv -o mine", "mine"},
