@@ -5,6 +5,8 @@
 #include "api/audit_command.h"
 #include "api/crossval_command.h"
 #include "api/predict_command.h"
+#include "api/table_command.h"
+#include "api/transfer_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
 #include "study/agreement.h"
@@ -56,6 +58,16 @@ static const command commands[] = {
      {.name = "crossval",
       .summary = "Score a way of training by cross-validation",
       .example = "emotopic crossval events.csv --folds 10"}},
+    {TRANSFER,
+     transfer_command,
+     {.name = "transfer",
+      .summary = "Train on each corpus and test on the others, with and without a fix",
+      .example = "emotopic transfer diaries.csv tweets.csv:text=body:label=mood -o out"}},
+    {TABLE,
+     table_command,
+     {.name = "table",
+      .summary = "Join the results of several audits in one table",
+      .example = "emotopic table diaries-out tweets-out -o table.csv"}},
     {AGREEMENT,
      study_agreement,
      {.name = "agreement",

@@ -16,6 +16,8 @@ enum {
     CROSSVAL = 1 << 7,
     AGREEMENT = 1 << 8,
     CORPUS = 1 << 9,
+    TRANSFER = 1 << 10,
+    TABLE = 1 << 11,
 };
 
 typedef struct command {

@@ -1,25 +1,23 @@
 #include "api/crossval_command.h"
 
+#include "api/run_folder.h"
 #include "report/crossval_report.h"
 #include "study/crossval.h"
 
 emo_status crossval_command(const settings *options, const progress *listener, study_output *output,
                             emo_error *error) {
     AUTO(corpus) data = NULL;
-    AUTO(folder) place = NULL;
+    g_auto(run_folder) run = {0};
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
-    if (options->output)
-        TRY(folder_claim(options->output, "crossval", &place, error));
-    g_autofree char *result_path = place ? folder_file(place, "result.json") : NULL;
-    g_autofree char *report_path = place ? folder_file(place, "report.html") : NULL;
-    if (place && (file_same(result_path, options->data) || file_same(report_path, options->data)))
-        return FAIL(error, EMO_BAD_INPUT, "%s would be overwritten: choose another -o",
-                    options->data);
-    TRY(crossval_corpus(options, data, place, listener, output->result, error));
+    if (options->output) {
+        TRY(run_folder_claim(options->output, "crossval", &run, error));
+        TRY(run_folder_spare(&run, options->data, error));
+    }
+    TRY(crossval_corpus(options, data, run.place, listener, output->result, error));
     crossval_print(output->result, output->summary);
-    if (!place)
+    if (!run.place)
         return EMO_OK;
-    TRY(json_file_save(result_path, FILE_DURABLE, output->result, error));
-    g_string_append_printf(output->summary, "\nReport: %s\n", report_path);
-    return crossval_report_write(output->result, report_path, error);
+    TRY(json_file_save(run.result_path, FILE_DURABLE, output->result, error));
+    g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
+    return crossval_report_write(output->result, run.report_path, error);
 }

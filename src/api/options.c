@@ -3,13 +3,14 @@
 #include <limits.h>
 
 enum {
-    TRAINS = TRAIN | CROSSVAL | AUDIT,
-    FINDS_TOPICS = TOPICS | AUDIT,
+    TRAINS = TRAIN | CROSSVAL | AUDIT | TRANSFER,
+    TRIES_FIXES = AUDIT | TRANSFER,
+    FINDS_TOPICS = TOPICS | AUDIT | TRANSFER,
     READS_LABELS = INSPECT | TRAINS | EVALUATE,
     PICKS_ENCODER = EMBED | TOPICS | TRAINS,
     COMPUTES = PICKS_ENCODER | PREDICT | EVALUATE,
     READS = COMPUTES | INSPECT | AGREEMENT,
-    ALL = READS | CORPUS,
+    ALL = READS | CORPUS | TABLE,
 };
 
 /* A field's C type gives the option's type. An option that is not set leaves its field zero. */
@@ -18,7 +19,7 @@ enum {
     .type = _Generic(((settings *)0)->member, const char *: OPTION_TEXT, int: OPTION_WHOLE,        \
                      double: OPTION_REAL, bool: OPTION_SWITCH),                                    \
     .field = offsetof(settings, member)
-#define HEADING(title) {.name = (title), .type = OPTION_HEADING}
+#define HEADING(...) {.type = OPTION_HEADING, .name = __VA_ARGS__}
 #define RANGE(from, to) .least = (from), .most = (to)
 
 /* name, commands, field, what it takes, default, help */
@@ -27,7 +28,7 @@ const option option_table[] = {
     {"model", PREDICT | EVALUATE, FIELD(model), "MODEL", NULL,
      "a folder that train wrote, or a Hugging Face classifier's folder or name",
      .positional = true, .required = true},
-    {"data", READS & ~(PREDICT | AGREEMENT), FIELD(data), "DATA", NULL,
+    {"data", READS & ~(PREDICT | AGREEMENT | TRANSFER), FIELD(data), "DATA", NULL,
      "a CSV, TSV, xlsx, JSON or JSON Lines file, gzipped or not; - for standard input",
      .positional = true, .required = true},
     {"data", PREDICT, FIELD(data), "DATA", NULL,
@@ -35,6 +36,15 @@ const option option_table[] = {
     {"data", AGREEMENT, FIELD(data), "FILE FILE...", NULL,
      "each annotator's labels for the same texts", .positional = true, .required = true,
      .several = true},
+    {"data", TRANSFER, FIELD(data), "DATA DATA...", NULL,
+     "corpora. Each may set its own options of reading and of topics, and a name, as in "
+     "FILE:corpus=isear or FILE:text=body:name=tweets", .positional = true, .required = true,
+     .several = true},
+    {"data", TABLE, FIELD(data), "AUDIT...", NULL,
+     "folders that audit wrote, or their results", .positional = true, .required = true,
+     .several = true},
+    {"output", TABLE, FIELD(output), "FILE.csv", NULL,
+     "a file for the table", .letter = 'o'},
     {"action", CORPUS, FIELD(action), "list|get", NULL,
      "show credit, terms and source, or download", .positional = true, .required = true},
     {"name", CORPUS, FIELD(reading.corpus), "NAME", NULL,
@@ -43,7 +53,7 @@ const option option_table[] = {
      "the folder for the download (default: NAME)", .letter = 'o'},
     {"mirror", CORPUS, FIELD(mirror), "URL", NULL,
      "another address that serves the same files"},
-    {"output", AUDIT | TOPICS, FIELD(output), "DIR", NULL,
+    {"output", AUDIT | TRANSFER | TOPICS, FIELD(output), "DIR", NULL,
      "the folder for the results", .letter = 'o', .required = true},
     {"output", EMBED, FIELD(output), "FILE.npy", NULL,
      "the file for the embeddings, one row for each row kept", .letter = 'o', .required = true},
@@ -52,7 +62,8 @@ const option option_table[] = {
     {"output", CROSSVAL, FIELD(output), "DIR", NULL,
      "a folder for the report, the result and each finished fit, so that a rerun resumes", .letter = 'o'},
 
-    HEADING("Reading the data (COL is a column's name, or its number from 1)"),
+    HEADING("Reading the data (COL is a column's name, or its number from 1)",
+            .for_each_corpus = true),
     {"text", READS, FIELD(reading.text), "COL", NULL,
      "the column of texts, if more than one could be"},
     {"label", READS, FIELD(reading.label), "COL,...", NULL,
@@ -95,7 +106,7 @@ const option option_table[] = {
     {"no-cache", PICKS_ENCODER | EVALUATE, FIELD(no_cache), NULL, NULL,
      "neither read nor write the cache of embeddings"},
 
-    HEADING("Topics"),
+    HEADING("Topics", .for_each_corpus = true),
     {"topic-model", FINDS_TOPICS, FIELD(topic_model), "NAME|DIR", NULL,
      "embedding (the default), lda, or a folder that topics wrote, whose topics these texts get"},
     {"topic-edits", FINDS_TOPICS, FIELD(topic_edits), "FILE", NULL,
@@ -123,14 +134,18 @@ const option option_table[] = {
     {"recipe", TOPICS, FIELD(recipe), "thesis", NULL,
      "LDA as the thesis ran it, on tf-idf, and --compare"},
 
-    HEADING("Audit"),
-    {"methods", AUDIT, FIELD(methods), "NAME,...", "baseline,mask,grl",
+    HEADING("Fixes and verdicts"),
+    {"methods", TRIES_FIXES, FIELD(methods), "NAME,...", "baseline,mask,grl",
      "the ways to train that are compared; the baseline is always among them"},
     {"controls", AUDIT, FIELD(controls), "N", "1",
      "runs with shuffled topics, against which the gap is measured", RANGE(0, 20)},
-    {"margin", AUDIT, FIELD(margin), "POINTS", "2",
+    {"margin", TRIES_FIXES, FIELD(margin), "POINTS", "2",
      "the smallest effect that matters", RANGE(0, 100)},
-    {"topic-encoder", AUDIT, FIELD(topic_encoder), "NAME|DIR", NULL,
+    {"mask-words", TRIES_FIXES, FIELD(mask_words), "K", "10",
+     "the top words of each topic that masking hides", RANGE(1, 10)},
+    {"lambda-sweep", AUDIT, FIELD(lambda_sweep), "X,X,...", NULL,
+     "strengths of the gradient reversal to try in place of --lambda; validation rows choose"},
+    {"topic-encoder", TRIES_FIXES, FIELD(topic_encoder), "NAME|DIR", NULL,
      "the encoder that finds topics (default: a frozen classifier's, else "
      "sentence-transformers/all-MiniLM-L6-v2)"},
 
@@ -169,6 +184,8 @@ const option option_table[] = {
      "the number of folds, or a folder that lists their test rows (default: 5)"},
     {"repeats", CROSSVAL, FIELD(repeats), "N", NULL,
      "rounds, each with other folds (default: 1, or all that DIR has)", RANGE(1, 100)},
+    {"repeats", TRANSFER, FIELD(repeats), "N", NULL,
+     "seeds to train with (default: 3, or 1 for fine-tuning)", RANGE(1, 100)},
     {"task", TRAIN, FIELD(task), "NAME,...", NULL,
      "emotion, appraisal, from-appraisal, pipeline, pipeline-predicted, multitask or joint; several "
      "are saved as MODEL/NAME (default: emotion; with --appraisal, multitask)"},

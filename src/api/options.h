@@ -23,6 +23,7 @@ typedef struct option {
     double least, most;
     char letter;
     bool positional, required, several;
+    bool for_each_corpus; /* of a heading: each DATA of a transfer may set its options for itself */
 } option;
 
 /* Ends with a row that has no name. */

@@ -19,3 +19,5 @@ emo_embed(report_script elements.js audit.js texts.js grid.js map.js topics.js g
           methods.js reading.js main.js)
 emo_embed(crossval_template crossval.html)
 emo_embed(crossval_script elements.js grid.js crossval.js)
+emo_embed(transfer_template transfer.html)
+emo_embed(transfer_script elements.js grid.js transfer.js)

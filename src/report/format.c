@@ -46,3 +46,44 @@ char *format_plain(const char *text) {
     }
     return g_string_free(plain, FALSE);
 }
+
+char *format_estimate(const json_t *estimate) {
+    if (!member_is_number(estimate, "value"))
+        return g_strdup("n/a");
+    return g_strdup_printf("%s (%s to %s)", format_points(estimate, "value").text,
+                           format_points(estimate, "low").text,
+                           format_points(estimate, "high").text);
+}
+
+enum { COLUMNS = 79 };
+
+void append_wrapped(GString *out, const char *lead, const char *text) {
+    if (!*text)
+        return;
+    g_autofree char *plain = format_plain(text);
+    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
+    const long indent = g_utf8_strlen(lead, -1);
+    long column = indent;
+    g_string_append(out, lead);
+    for (char **word = words; *word; word++) {
+        const long length = g_utf8_strlen(*word, -1);
+        if (length == 0)
+            continue;
+        if (column > indent && column + 1 + length > COLUMNS) {
+            g_string_append_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            g_string_append_c(out, ' ');
+            column++;
+        }
+        g_string_append(out, *word);
+        column += length;
+    }
+    g_string_append_c(out, '\n');
+}
+
+void append_caveats(GString *out, const json_t *result) {
+    const json_t *caveats = json_object_get(result, "caveats");
+    for (size_t i = 0; i < json_array_size(caveats); i++)
+        append_wrapped(out, "Note: ", json_string_value(json_array_get(caveats, i)));
+}

@@ -23,6 +23,15 @@ numeral format_count(size_t count);
  * Release it with g_free(). */
 char *format_plain(const char *text);
 
+/* "1.2 (0.4 to 2.0)" from {value, low, high}, or "n/a". Release it with g_free(). */
+char *format_estimate(const json_t *estimate);
+
+/* One paragraph, broken at spaces. `lead` starts it, and later lines are indented as far. */
+void append_wrapped(GString *out, const char *lead, const char *text);
+
+/* A paragraph for each of the result's `caveats`. */
+void append_caveats(GString *out, const json_t *result);
+
 static inline bool member_is(const json_t *object, const char *name, const char *text) {
     return g_strcmp0(json_string_value(json_object_get(object, name)), text) == 0;
 }

@@ -1,7 +1,7 @@
 #include "report/frame.h"
 
 #include "report/format.h"
-#include "store/file.h"
+#include "store/json_file.h"
 
 /* The files of assets/, which CMakeLists.txt embeds. */
 extern const char report_head[], report_style[];
@@ -68,4 +68,25 @@ emo_status frame_write(const page_frame *frame, const char *path, emo_error *err
     g_autoptr(GString) page = g_string_new(NULL);
     TRY(expand(page, frame->markup, frame, error));
     return file_write(path, FILE_DURABLE, page->str, page->len, error);
+}
+
+static emo_status fill_from_result(GString *page, const char *slot, const void *context,
+                                   emo_error *error) {
+    const result_page *own = context;
+    if (g_str_equal(slot, "data"))
+        return append_json(page, own->result, error);
+    g_autoptr(GString) tables = g_string_new(NULL);
+    own->print(own->result, tables);
+    g_auto(GStrv) lines = g_strsplit(tables->str, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        append_escaped(page, "", *line, "");
+        g_string_append_c(page, '\n');
+    }
+    return EMO_OK;
+}
+
+emo_status frame_write_result(const result_page *page, const char *path, emo_error *error) {
+    const page_frame frame = {page->markup, page->script, json_text_or(page->result, "data", ""),
+                              fill_from_result, page};
+    return frame_write(&frame, path, error);
 }

@@ -19,6 +19,16 @@ typedef struct page_frame {
 /* Writes the page to `path`, atomically. */
 emo_status frame_write(const page_frame *frame, const char *path, emo_error *error);
 
+/* A page whose script draws it from a result alone, in the slot "data". The slot "tables" gets what
+ * a terminal would, for readers without scripts. */
+typedef struct result_page {
+    const char *markup, *script;
+    const json_t *result;
+    void (*print)(const json_t *result, GString *out);
+} result_page;
+
+emo_status frame_write_result(const result_page *page, const char *path, emo_error *error);
+
 /* `text` between two pieces of our own markup; nothing if it is empty. */
 void append_escaped(GString *page, const char *before, const char *text, const char *after);
 

@@ -2,34 +2,6 @@
 #include "report/report.h"
 #include "report/wording.h"
 
-enum { COLUMNS = 79 };
-
-/* One paragraph, broken at spaces. `lead` starts it, and later lines are indented as far. */
-static void append_wrapped(GString *out, const char *lead, const char *text) {
-    if (!*text)
-        return;
-    g_autofree char *plain = format_plain(text);
-    g_auto(GStrv) words = g_strsplit(plain, " ", -1);
-    const long indent = g_utf8_strlen(lead, -1);
-    long column = indent;
-    g_string_append(out, lead);
-    for (char **word = words; *word; word++) {
-        const long length = g_utf8_strlen(*word, -1);
-        if (length == 0)
-            continue;
-        if (column > indent && column + 1 + length > COLUMNS) {
-            g_string_append_printf(out, "\n%*s", (int)indent, "");
-            column = indent;
-        } else if (column > indent) {
-            g_string_append_c(out, ' ');
-            column++;
-        }
-        g_string_append(out, *word);
-        column += length;
-    }
-    g_string_append_c(out, '\n');
-}
-
 static void append_finding(GString *out, int number, const finding_words *finding) {
     g_autofree char *verdict = g_ascii_strup(finding->verdict, -1);
     g_autofree char *lead = g_strdup_printf("%d. ", number);
@@ -61,8 +33,6 @@ char *report_summary(const json_t *result) {
     g_string_append_c(out, '\n');
     g_autofree char *fix = g_strconcat("Does a fix help? ", words.fix, NULL);
     append_wrapped(out, "", fix);
-    const json_t *caveats = json_object_get(result, "caveats");
-    for (size_t i = 0; i < json_array_size(caveats); i++)
-        append_wrapped(out, "Note: ", json_string_value(json_array_get(caveats, i)));
+    append_caveats(out, result);
     return g_string_free(out, FALSE);
 }

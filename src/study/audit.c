@@ -8,9 +8,9 @@ static void audit_state_free(audit_state *state) {
         return;
     for (size_t i = 0; i < METHOD_COUNT; i++) {
         method_scores_free(state->scores[i]);
-        classifier_inputs_free(state->setups[i].own_inputs);
-        json_decref(state->setups[i].facts);
+        method_setup_clear(&state->setups[i]);
     }
+    audit_sweep_free(state->sweep);
     constant_scores_free(state->constant);
     free(state->fits);
     classifier_inputs_free(state->inputs);
@@ -22,7 +22,12 @@ DEFINE_AUTO(audit_state)
 
 emo_status audit_check_options(const settings *options, emo_error *error) {
     method_list methods;
+    lambda_list lambdas;
     TRY(methods_choose(options->methods, &methods, error));
+    TRY(lambdas_parse(options->lambda_sweep, &lambdas, error));
+    if (lambdas.count && !methods_include(&methods, &METHOD_GRL))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "--lambda-sweep is for gradient reversal: add grl to --methods");
     if (options->validation_share <= 0)
         return FAIL(error, EMO_BAD_INPUT,
                     "an audit chooses epochs and fixes on validation rows: pass a "
@@ -46,13 +51,12 @@ static emo_status plan_fits(audit_state *state, const progress *listener, emo_er
     const audit_subject *subject = state->subject;
     const settings *options = subject->options;
     const sample *data = &subject->data;
-    /* Fine-tuning on every fold is for those who ask for it. */
-    const bool all_folds = state->model->kind != CLASSIFIER_FINETUNE || options->folds > 0;
-    TRY(audit_plan_new(subject, all_folds, &state->plan, error));
+    const method_request request = {options, subject->source->texts, subject->topics.set,
+                                    subject->topics.all->row_topics};
+    TRY(audit_plan_new(subject, state->model->kind == CLASSIFIER_FINETUNE, &state->plan, error));
     TRY_ALLOC(state->fits, state->methods.count * state->plan->fits, error);
     for (size_t i = 0; i < state->methods.count; i++) {
         method_setup *setup = &state->setups[i];
-        setup->facts = json_object();
         setup->material = (fit_material){
             .model = state->model,
             .inputs = state->inputs,
@@ -60,18 +64,26 @@ static emo_status plan_fits(audit_state *state, const progress *listener, emo_er
             .input_of = subject->text_of,
             .goal = {
                 .kind = data->task, .labels = data->labels, .values = data->truth, .weight = 1}};
-        if (state->methods.methods[i]->prepare)
-            TRY(state->methods.methods[i]->prepare(subject, listener, setup, error));
+        TRY(method_prepare(state->methods.methods[i], &request, listener, setup, error));
         audit_plan_fits(state->plan, &setup->material, (uint64_t)options->seed,
                         state->fits + i * state->plan->fits);
     }
     return EMO_OK;
 }
 
+static emo_status choose_lambdas(audit_state *state, const folder *place, const progress *listener,
+                                 emo_error *error) {
+    const sweep_request request = {state->subject, state->plan, state->constant, place};
+    for (size_t i = 0; i < state->methods.count; i++)
+        if (state->subject->options->lambda_sweep && state->setups[i].material.topics)
+            return audit_sweep_run(&request, state->fits + i * state->plan->fits, listener,
+                                   &state->sweep, error);
+    return EMO_OK;
+}
+
 static emo_status score_fits(audit_state *state, finished_fits *finished, audit_details *details,
                              const progress *listener, emo_error *error) {
     const size_t methods = state->methods.count;
-    TRY(constant_scores_new(state->subject, state->plan, &state->constant, error));
     const audit_scorer scorer = {state->subject, state->plan, state->constant,
                                  state->fits,    finished,    details};
     for (size_t i = 0; i < methods; i++) {
@@ -94,6 +106,8 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
     TRY(plan_fits(state, listener, error));
     embedder_unload(request->texts.embedder);
 
+    TRY(constant_scores_new(state->subject, state->plan, &state->constant, error));
+    TRY(choose_lambdas(state, request->place, listener, error));
     TRY(runner_run(state->fits, state->methods.count * state->plan->fits, request->place, listener,
                    &finished, error));
     TRY(audit_rows_new(state->subject, state->plan, state->methods.count, &rows, error));

@@ -95,12 +95,15 @@ static json_t *by_topic_json(const audit_state *state, const method_scores *scor
     return list;
 }
 
+static topic_scores over_all_topics(const method_scores *scores) {
+    const gap_matrix *real = scores->runs ? scores->matrices[0] : NULL;
+    return real ? gap_mean(real, real->scores, NULL) : (topic_scores){NAN, NAN};
+}
+
 static void add_gaps(const audit_state *state, const method_scores *scores,
                      const method_findings *judged, json_t *part) {
-    topic_scores micro = {NAN, NAN}, macro = micro, all = micro;
+    topic_scores micro = {NAN, NAN}, macro = micro;
     const gap_matrix *real = scores->runs ? scores->matrices[0] : NULL;
-    if (real)
-        all = gap_mean(real, real->scores, NULL);
     if (real && !isnan(scores->gap.value)) {
         micro = gap_mean(real, real->scores, real->counted);
         macro = gap_mean(real, real->macro_f1, real->counted);
@@ -112,7 +115,7 @@ static void add_gaps(const audit_state *state, const method_scores *scores,
     json_object_set_new(part, "gap", finding_json(judged->gap));
     set_number(part, "control_gap", scores->gap.value - scores->excess_gap.value);
     json_object_set_new(part, "excess_gap", finding_json(judged->excess_gap));
-    json_object_set_new(part, "all_topics", topic_scores_json(all));
+    json_object_set_new(part, "all_topics", topic_scores_json(over_all_topics(scores)));
     json_object_set_new(part, "matrix", matrix_json(scores, 0, MIN(scores->runs, 1)));
     json_object_set_new(part, "control_matrix", matrix_json(scores, 1, scores->runs));
     json_object_set_new(part, "by_topic", by_topic_json(state, scores));
@@ -151,6 +154,30 @@ static void add_fits(const audit_plan *plan, const method_scores *scores, json_t
                                      (json_int_t)scores->collapsed_count, "collapsed_fits", list));
 }
 
+static json_t *sweep_step_json(const audit_state *state, size_t step) {
+    const audit_sweep *sweep = state->sweep;
+    const method_scores *scores = sweep->scores[step];
+    const method_findings judged = judge_method(state->subject, state->plan, scores);
+    json_t *entry = json_pack("{so sI sI}", "lambda", json_float(sweep->materials[step].lambda),
+                              "chosen", (json_int_t)sweep->chosen[step], "collapsed",
+                              (json_int_t)scores->collapsed_count);
+    set_number(entry, "validation_balanced", scores->validation_balanced);
+    set_number(entry, "adversary_accuracy", scores->adversary_accuracy);
+    json_object_update_new(entry, answer_scores_json(&scores->seen));
+    json_object_set_new(entry, "all_topics", topic_scores_json(over_all_topics(scores)));
+    json_object_set_new(entry, "reliance", finding_json(judged.reliance));
+    return entry;
+}
+
+static void add_sweep(const audit_state *state, json_t *part) {
+    const audit_sweep *sweep = state->sweep;
+    json_t *steps = json_array();
+    for (size_t step = 0; step < sweep->count; step++)
+        json_array_append_new(steps, sweep_step_json(state, step));
+    set_number(part, "lambda", sweep->materials[sweep->commonest].lambda);
+    json_object_set_new(part, "lambda_sweep", steps);
+}
+
 json_t *method_result_json(const audit_state *state, size_t method_index) {
     const method_scores *scores = state->scores[method_index];
     const method_setup *setup = &state->setups[method_index];
@@ -164,5 +191,7 @@ json_t *method_result_json(const audit_state *state, size_t method_index) {
     json_object_update(part, setup->facts);
     if (setup->material.topics)
         set_number(part, "adversary_accuracy", scores->adversary_accuracy);
+    if (setup->material.topics && state->sweep)
+        add_sweep(state, part);
     return part;
 }

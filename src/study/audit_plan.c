@@ -5,6 +5,8 @@
 #include "corpus/split.h"
 #include "stats/shuffle.h"
 
+enum { THESIS_FOLDS = 10, THESIS_RUNS = 3 };
+
 /* What a row does in the fits of one fold. */
 typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST, ROLE_NONE } row_role;
 
@@ -100,7 +102,7 @@ static emo_status assign_roles(const audit_subject *subject, const audit_plan *p
     for (size_t row = 0; row < source->rows; row++)
         if (plan->fold_of[row] != fold && !subject->surplus[row])
             rest[subset.count++] = source->order[row];
-    TRY(split_hold_out(&subset, subject->options->validation_share,
+    TRY(split_hold_out(&subset, plan->validation_share,
                        rng_derive((uint64_t)subject->options->seed, "validation", fold), validates,
                        error));
     for (size_t row = 0, i = 0; row < source->rows; row++)
@@ -176,13 +178,26 @@ static emo_status list_rows(const audit_subject *subject, audit_plan *plan, emo_
     return EMO_OK;
 }
 
-emo_status audit_plan_new(const audit_subject *subject, bool all_folds, audit_plan **out,
+/* The thesis (3.1.2, 3.3) splits every topic for training, validation and testing, and averages
+ * three runs. It does not give the shares; 80/10/10 is assumed. Each run here has a tenth of its
+ * own to test, as well as its own seed. */
+static void choose_splits(const settings *options, bool costly, audit_plan *plan) {
+    plan->folds = plan->folds_run = options->folds ? options->folds : USUAL_AUDIT_FOLDS;
+    plan->validation_share = options->validation_share;
+    if (!options->folds && follows_thesis(options)) {
+        plan->folds = THESIS_FOLDS;
+        plan->folds_run = THESIS_RUNS;
+        plan->validation_share *= THESIS_FOLDS / (THESIS_FOLDS - 1.0);
+    } else if (!options->folds && costly) {
+        plan->folds_run = 1;
+    }
+}
+
+emo_status audit_plan_new(const audit_subject *subject, bool costly, audit_plan **out,
                           emo_error *error) {
-    const settings *options = subject->options;
     AUTO(audit_plan) plan = NULL;
     TRY_ALLOC(plan, 1, error);
-    plan->folds = options->folds ? options->folds : USUAL_AUDIT_FOLDS;
-    plan->folds_run = all_folds ? plan->folds : 1;
+    choose_splits(subject->options, costly, plan);
     TRY(assign_folds(subject, plan, error));
     TRY(assign_columns(subject, plan, error));
     TRY(list_rows(subject, plan, error));

@@ -15,8 +15,9 @@ enum { MOST_HELD_OUT = 40, FEWEST_HELD_OUT_UNITS = 10, USUAL_AUDIT_FOLDS = 3 };
 
 typedef struct audit_plan {
     int folds, folds_run;
-    size_t runs;     /* 1 + controls; 0 if fewer than two topics can be held out */
-    size_t held_out; /* 0 if `runs` is */
+    double validation_share; /* of the rows outside a fold */
+    size_t runs;             /* 1 + controls; 0 if fewer than two topics can be held out */
+    size_t held_out;         /* 0 if `runs` is */
     int32_t held_out_ids[MOST_HELD_OUT];
     bool counted[MOST_HELD_OUT]; /* in the headline: the topic does not name feelings */
     int32_t *columns; /* [runs, rows]: the place of the row's topic among those held out, or -1 */
@@ -29,8 +30,9 @@ typedef struct audit_plan {
     int32_t *lists; /* what all the row lists point into */
 } audit_plan;
 
-/* With `all_folds` false only the first fold is tested, on a model trained on the others. */
-emo_status audit_plan_new(const audit_subject *subject, bool all_folds, audit_plan **out,
+/* Unless --folds is given, `costly` fits test only the first fold, and the thesis's recipe three of
+ * ten. */
+emo_status audit_plan_new(const audit_subject *subject, bool costly, audit_plan **out,
                           emo_error *error);
 void audit_plan_free(audit_plan *plan);
 DEFINE_AUTO(audit_plan)

@@ -5,10 +5,10 @@
 #include "study/audit_method_result.h"
 #include "study/audit_words.h"
 
-enum { FORMAT = 1, LISTED_DROPPED_ROWS = 100 };
+enum { LISTED_DROPPED_ROWS = 100 };
 
 static const char *const SCORE_NAMES[] = {
-    [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = "variance explained"};
+    [TASK_SINGLE] = "accuracy", [TASK_MULTI] = "micro-F1", [TASK_RATING] = RATING_SCORE};
 
 static json_t *labels_json(const audit_subject *subject) {
     const sample *data = &subject->data;
@@ -145,12 +145,13 @@ static json_t *methods_json(const audit_state *state) {
 
 void audit_result_write(const audit_state *state, json_t *result) {
     const settings *options = state->subject->options;
-    json_object_update_new(result, json_pack("{si ss}", "format", FORMAT, "version", EMO_VERSION));
+    json_object_update_new(result,
+                           json_pack("{si ss}", "format", AUDIT_FORMAT, "version", EMO_VERSION));
     json_object_update_new(result, corpus_json(state));
-    json_object_update_new(result, json_pack("{si sf so so}", "seed", options->seed, "margin",
-                                             options->margin, "classifier",
-                                             audited_classifier_json(state->model), "plan",
-                                             plan_json(state)));
+    json_object_update_new(result, json_pack("{si ss? sf so so}", "seed", options->seed, "recipe",
+                                             options->recipe, "margin", options->margin,
+                                             "classifier", audited_classifier_json(state->model),
+                                             "plan", plan_json(state)));
     json_object_update_new(result, topics_json(state->subject));
     json_object_update_new(result, data_findings_json(state->subject));
     json_object_update_new(result, constant_json(state));

@@ -4,6 +4,10 @@
 
 #include "study/audit_state.h"
 
+enum { AUDIT_FORMAT = 1 };
+
+#define RATING_SCORE "variance explained"
+
 void audit_result_write(const audit_state *state, json_t *result);
 
 #endif

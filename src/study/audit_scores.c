@@ -89,6 +89,7 @@ typedef struct scoring_job {
     const audit_scorer *scorer;
     size_t method;
     method_scores *scores;
+    float *validation; /* [rows, labels]: the latest model's answers */
 } scoring_job;
 
 /* A rating outside the scale is sure to be wrong. One that never varies has the scale 0 to 0. */
@@ -100,9 +101,9 @@ static void keep_to_scale(const audit_subject *subject, float *answers, size_t c
     }
 }
 
-/* Puts the answers of a model's folds together. `validation` may be NULL. */
-static emo_status gather_model(const scoring_job *job, size_t nth_model, float *validation,
-                               float *test, emo_error *error) {
+/* Puts the answers of a model's folds together. */
+static emo_status gather_model(const scoring_job *job, size_t nth_model, float *test,
+                               emo_error *error) {
     const audit_scorer *scorer = job->scorer;
     const audit_plan *plan = scorer->plan;
     for (size_t i = nth_model * plan->folds_run; i < (nth_model + 1) * plan->folds_run; i++) {
@@ -116,7 +117,9 @@ static emo_status gather_model(const scoring_job *job, size_t nth_model, float *
             job->scores->adversary_accuracy +=
                 100 * result->facts.adversary_accuracy / plan->folds_run;
         keep_to_scale(scorer->subject, result->answers, fit_answer_count(planned));
-        fit_scatter(planned, result, validation, test);
+        fit_scatter(planned, result, job->validation, test);
+        const scoring validating = balanced_scoring(scorer->subject, planned->rows.validation);
+        job->scores->validation_by_fit[i] = score_of(&validating, job->validation);
     }
     return EMO_OK;
 }
@@ -126,14 +129,12 @@ static emo_status score_seen_model(const scoring_job *job, emo_error *error) {
     const audit_subject *subject = scorer->subject;
     method_scores *scores = job->scores;
     const size_t cells = subject->data.rows * subject->data.labels;
-    AUTO_FREE float *validation = NULL;
-    TRY_ALLOC(validation, cells, error);
     TRY_ALLOC(scores->seen.answers, cells, error);
-    TRY(gather_model(job, 0, validation, scores->seen.answers, error));
+    TRY(gather_model(job, 0, scores->seen.answers, error));
     audit_rows_answer(scorer->details, subject, job->method, MODEL_SEEN, scores->seen.answers);
 
     const scoring validating = balanced_scoring(subject, scorer->plan->validating);
-    scores->validation_balanced = score_of(&validating, validation);
+    scores->validation_balanced = score_of(&validating, job->validation);
     TRY(score_answers(subject, scorer->plan, &scores->seen, error));
     const scoring plain = plain_scoring(subject, scorer->plan->tested);
     return score_difference(&plain, scores->seen.answers, scorer->constant->scores.answers,
@@ -148,7 +149,7 @@ static emo_status fill_matrix(const scoring_job *job, size_t run, emo_error *err
     TRY_ALLOC(answers, subject->data.rows * subject->data.labels, error);
     TRY(matrix_of_run(subject, scorer->plan, run, matrix, error));
     for (size_t column = 0; column < scorer->plan->held_out; column++) {
-        TRY(gather_model(job, plan_model(scorer->plan, run, column), NULL, answers, error));
+        TRY(gather_model(job, plan_model(scorer->plan, run, column), answers, error));
         TRY(gap_matrix_fill(*matrix, column, answers, error));
         if (run == 0)
             audit_rows_answer(scorer->details, subject, job->method, (int)column, answers);
@@ -193,9 +194,12 @@ static emo_status score_reliance(const scoring_job *job, emo_error *error) {
 emo_status method_scores_new(const audit_scorer *scorer, size_t method_index,
                              const method_scores *baseline, method_scores **out, emo_error *error) {
     AUTO(method_scores) scores = NULL;
+    AUTO_FREE float *validation = NULL;
     TRY_ALLOC(scores, 1, error);
     TRY_ALLOC(scores->collapsed, scorer->plan->fits, error);
-    const scoring_job job = {scorer, method_index, scores};
+    TRY_ALLOC(scores->validation_by_fit, scorer->plan->fits, error);
+    TRY_ALLOC(validation, scorer->subject->data.rows * scorer->subject->data.labels, error);
+    const scoring_job job = {scorer, method_index, scores, validation};
     TRY(score_seen_model(&job, error));
     TRY(score_gaps(&job, error));
     TRY(score_reliance(&job, error));
@@ -219,5 +223,6 @@ void method_scores_free(method_scores *scores) {
     free(scores->matrices);
     free(scores->reliance_by_label);
     free(scores->collapsed);
+    free(scores->validation_by_fit);
     free(scores);
 }

@@ -2,7 +2,7 @@
 #ifndef EMO_STUDY_AUDIT_STATE_H
 #define EMO_STUDY_AUDIT_STATE_H
 
-#include "study/audit_scores.h"
+#include "study/audit_sweep.h"
 #include "study/method.h"
 
 typedef struct audit_state {
@@ -15,6 +15,7 @@ typedef struct audit_state {
     method_setup setups[METHOD_COUNT];
     fit *fits; /* [methods, plan->fits] */
     constant_scores *constant;
+    audit_sweep *sweep; /* NULL unless an adversary's strength was chosen */
     method_scores *scores[METHOD_COUNT];
 } audit_state;
 

@@ -28,6 +28,11 @@ static const struct {
     [REASON_TOO_FEW_TOPICS] = {"too_few_topics",
                                "Fewer than two topics can be compared. Add rows, lower "
                                "--min-topic-size, or pass your own topics with --topic COL."},
+    [REASON_INSEPARABLE] = {"inseparable", "Topic and label nearly always go together, so no test "
+                                           "can tell which of them the classifier follows."},
+    [REASON_TOPICS_TOO_SMALL] =
+        {"topics_too_small",
+         "The topics are so small that a tie to the labels would not show beside chance."},
     [REASON_NO_CONTROL] = {"no_control", "No control was run. Pass --controls 1."},
     [REASON_NO_BETTER_THAN_CONSTANT] = {"no_better_than_constant",
                                         "The classifier does not beat the best constant answer "
@@ -62,17 +67,19 @@ static points_text signed_points(double value) {
     return text;
 }
 
+char *change_text(estimate change) {
+    return g_strdup_printf("%s points (%s to %s)", signed_points(change.value).digits,
+                           signed_points(change.value - change.radius).digits,
+                           signed_points(change.value + change.radius).digits);
+}
+
 json_t *recommendation_json(const audit_state *state, recommendation choice) {
     if (state->methods.count == 1)
         return json_string("No fix was tried.");
     if (choice.candidate == 0)
         return json_string("Change nothing. No fix gave a valid classifier.");
     const method *fix = state->methods.methods[choice.candidate];
-    const estimate gain = state->scores[choice.candidate]->balanced_gain;
-    g_autofree char *change =
-        g_strdup_printf("%s points (%s to %s)", signed_points(gain.value).digits,
-                        signed_points(gain.value - gain.radius).digits,
-                        signed_points(gain.value + gain.radius).digits);
+    g_autofree char *change = change_text(state->scores[choice.candidate]->balanced_gain);
     if (choice.method)
         return json_sprintf("Use %s (%s). It raises the balanced score beyond noise: %s.",
                             fix->title, fix->name, change);
@@ -144,10 +151,11 @@ static void fit_caveats(const audit_state *state, json_t *list) {
                                    state->methods.methods[i]->name));
     if (plan->folds_run < plan->folds)
         json_array_append_new(
-            list,
-            json_sprintf("One split was run, so %zu of the %zu rows were tested. --folds %d "
-                         "tests all, for narrower intervals at %d times the cost.",
-                         plan->tested.count, state->subject->data.rows, plan->folds, plan->folds));
+            list, json_sprintf("%d of %d folds %s run, so %zu of the %zu rows were tested. --folds "
+                               "%d tests all, for narrower intervals at about %d times the cost.",
+                               plan->folds_run, plan->folds, plan->folds_run > 1 ? "were" : "was",
+                               plan->tested.count, state->subject->data.rows, plan->folds,
+                               plan->folds / plan->folds_run));
 }
 
 json_t *caveats_json(const audit_state *state) {

@@ -18,7 +18,7 @@ const classifier_ops *classifier_ops_of(classifier_kind kind) {
 
 static emo_status choose_kind(const settings *options, classifier_kind usual, classifier *self,
                               emo_error *error) {
-    const bool thesis = g_strcmp0(options->recipe, "thesis") == 0;
+    const bool thesis = follows_thesis(options);
     self->hofmann = g_strcmp0(options->recipe, "hofmann") == 0;
     self->kind = self->hofmann || options->vectors ? CLASSIFIER_CNN : usual;
     if (thesis)
@@ -27,9 +27,10 @@ static emo_status choose_kind(const settings *options, classifier_kind usual, cl
         if (g_strcmp0(options->classifier, classifier_ops_of(kind)->name) == 0)
             self->kind = kind;
     self->name = classifier_ops_of(self->kind)->name;
-    if (thesis && self->kind != CLASSIFIER_FINETUNE)
-        return FAIL(error, EMO_BAD_INPUT,
-                    "--recipe thesis is for a fine-tuned encoder; add --classifier finetune");
+    if (thesis && self->kind != CLASSIFIER_FINETUNE && self->kind != CLASSIFIER_FROZEN)
+        return FAIL(
+            error, EMO_BAD_INPUT,
+            "--recipe thesis puts its head on an encoder: pass --classifier finetune or frozen");
     if (options->vectors && self->kind != CLASSIFIER_CNN)
         return FAIL(error, EMO_BAD_INPUT, "--vectors is for --classifier cnn, not %s", self->name);
     if (options->encoder && (options->vectors || self->kind == CLASSIFIER_LINEAR))
@@ -172,8 +173,7 @@ void key_add_classifier(key_builder *key, const classifier *self, const classifi
         key_add_array(key, tokens->starts, tokens->texts + 1, sizeof *tokens->starts);
         key_add_array(key, tokens->ids, tokens->starts[tokens->texts], sizeof *tokens->ids);
     } else {
-        key_add_array(key, inputs->features, inputs->count * self->config.features,
-                      sizeof *inputs->features);
+        key_add_bulk(key, inputs->features, sizeof(float) * inputs->count * self->config.features);
     }
 }
 

@@ -13,16 +13,17 @@ static const train_recipe FINETUNE_RECIPE = {.epochs = 3,
                                              .start_at_prior = true};
 
 /* Wegge's thesis, section 3.3. Its learning rate and weight decay are assumed. */
-static const train_recipe THESIS_RECIPE = {.epochs = 5,
-                                           .batch_size = 16,
-                                           .patience = 2,
-                                           .choice = KEEP_BEST_SCORE,
-                                           .learning_rate = 5e-5F,
-                                           .weight_decay = 1e-5F};
+const train_recipe THESIS_RECIPE = {.epochs = 5,
+                                    .batch_size = 16,
+                                    .patience = 2,
+                                    .choice = KEEP_BEST_SCORE,
+                                    .learning_rate = 5e-5F,
+                                    .weight_decay = 1e-5F};
+
+const hidden_layer THESIS_LAYER = {768, ACTIVATION_RELU, 0.5F};
 
 static head_config thesis_head(int width) {
-    return (head_config){.hidden_count = 2,
-                         .hidden = {{width, ACTIVATION_TANH, 0}, {768, ACTIVATION_RELU, 0.5F}}};
+    return (head_config){.hidden_count = 2, .hidden = {{width, ACTIVATION_TANH, 0}, THESIS_LAYER}};
 }
 
 static emo_status open_tokenizer(const model_folder *stored, const settings *options,
@@ -50,7 +51,7 @@ static emo_status open_finetune(classifier *self, const classifier_request *requ
     self->description = g_strdup_printf("%s, fine-tuned", name);
     TRY(open_tokenizer(self->base, options, &self->tokenizer, &self->max_length, error));
 
-    const bool thesis = g_strcmp0(options->recipe, "thesis") == 0;
+    const bool thesis = follows_thesis(options);
     self->config.encoder = self->base->config.encoder;
     self->config.head = thesis ? thesis_head(self->config.encoder.width)
                                : model_folder_standard_head(self->base, 1);

@@ -26,6 +26,14 @@ static emo_status refuse_length(const settings *options, emo_error *error) {
     return EMO_OK;
 }
 
+/* The thesis's rate is for an encoder that learns too. A head alone takes Adam's usual one. */
+static void take_thesis_recipe(classifier *self) {
+    self->config.head.hidden[0] = THESIS_LAYER;
+    self->recipe = THESIS_RECIPE;
+    self->recipe.learning_rate = 1e-3F;
+    self->least_steps = self->full_decay_rows = 0;
+}
+
 static emo_status open_frozen(classifier *self, const classifier_request *request,
                               emo_error *error) {
     TRY(refuse_length(request->options, error));
@@ -39,6 +47,8 @@ static emo_status open_frozen(classifier *self, const classifier_request *reques
     self->least_steps = 250;
     self->full_decay_rows = 4000;
     self->source_key = about->key;
+    if (follows_thesis(request->options))
+        take_thesis_recipe(self);
     return EMO_OK;
 }
 

@@ -42,6 +42,10 @@ typedef struct classifier_ops {
 
 extern const classifier_ops FROZEN_OPS, FINETUNE_OPS, CNN_OPS, LINEAR_OPS, FEATURES_OPS;
 
+/* Of --recipe thesis, whether or not the encoder learns. */
+extern const train_recipe THESIS_RECIPE;
+extern const hidden_layer THESIS_LAYER;
+
 const classifier_ops *classifier_ops_of(classifier_kind kind);
 
 static inline model_inputs classifier_model_inputs(const classifier_inputs *inputs) {

@@ -5,9 +5,28 @@ const method METHOD_BASELINE = {"baseline", "no fix",
 
 static const method *const METHODS[METHOD_COUNT] = {&METHOD_BASELINE, &METHOD_MASK, &METHOD_GRL};
 
-const topic_table *topics_to_hide(const audit_subject *subject) {
-    return g_strcmp0(subject->options->recipe, "thesis") == 0 ? subject->topics.all
-                                                              : subject->topics.headline;
+emo_status method_prepare(const method *chosen, const method_request *request,
+                          const progress *listener, method_setup *setup, emo_error *error) {
+    const size_t rows = setup->material.rows;
+    AUTO(partition) hidden = NULL;
+    setup->facts = json_object();
+    if (!chosen->prepare)
+        return EMO_OK;
+    TRY_ALLOC(setup->own_topics, rows, error);
+    for (size_t row = 0; row < rows; row++) {
+        const int32_t id = request->row_topics[row];
+        const bool hides = id >= 0 && (follows_thesis(request->options) ||
+                                       !request->topics->topics[id].names_feelings);
+        setup->own_topics[row] = hides ? id : OUTLIER;
+    }
+    TRY(partition_new(setup->own_topics, rows, request->topics->count, &hidden, error));
+    return chosen->prepare(request, hidden, listener, setup, error);
+}
+
+void method_setup_clear(method_setup *setup) {
+    classifier_inputs_free(setup->own_inputs);
+    free(setup->own_topics);
+    json_decref(setup->facts);
 }
 
 static emo_status want(const char *name, bool *wanted, emo_error *error) {
@@ -33,4 +52,11 @@ emo_status methods_choose(const char *names, method_list *out, emo_error *error)
         if (wanted[i])
             out->methods[out->count++] = METHODS[i];
     return EMO_OK;
+}
+
+bool methods_include(const method_list *list, const method *wanted) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->methods[i] == wanted)
+            return true;
+    return false;
 }

@@ -4,21 +4,21 @@
 
 #include "study/method.h"
 
-static emo_status prepare(const audit_subject *subject, const progress *listener,
-                          method_setup *setup, emo_error *error) {
+static emo_status prepare(const method_request *request, const partition *hidden,
+                          const progress *listener, method_setup *setup, emo_error *error) {
     (void)listener, (void)error;
-    const topic_table *table = topics_to_hide(subject);
     fit_material *material = &setup->material;
-    material->lambda = (float)subject->options->lambda;
-    material->ramp_lambda = subject->options->ramp_lambda;
+    material->lambda = (float)request->options->lambda;
+    material->ramp_lambda = request->options->ramp_lambda;
+    const size_t rows = partition_rows(hidden).count;
     size_t largest = 0;
-    for (size_t id = 0; id < table->topics; id++)
-        largest = MAX(largest, table->sizes[id]);
+    for (size_t id = 0; id < hidden->classes; id++)
+        largest = MAX(largest, partition_class(hidden, id).count);
     double chance = NAN;
-    if (topic_table_used(table) >= 2) {
-        material->topics = table->row_topics;
-        material->topic_count = (int)table->topics;
-        chance = 100.0 * (double)largest / (double)table->rows;
+    if (largest < rows) {
+        material->topics = setup->own_topics;
+        material->topic_count = (int)hidden->classes;
+        chance = 100.0 * (double)largest / (double)rows;
     }
     json_object_set_new(setup->facts, "lambda", json_float(material->lambda));
     json_object_set_new(setup->facts, "adversary_chance", json_float(chance));

@@ -3,39 +3,45 @@
 #include "study/method.h"
 #include "text/mask.h"
 
-static GPtrArray *words_of_topics(const audit_subject *subject) {
-    const topic_set *set = subject->topics.set;
+static GPtrArray *words_of_topics(const method_request *request, const partition *hidden,
+                                  size_t most) {
     GPtrArray *words = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t id = 0; id < set->count; id++) {
-        const topic *own = &set->topics[id];
-        for (size_t i = 0; topics_to_hide(subject)->sizes[id] && i < own->word_count; i++)
+    for (size_t id = 0; id < hidden->classes; id++) {
+        const topic *own = &request->topics->topics[id];
+        const size_t count = partition_class(hidden, id).count ? MIN(own->word_count, most) : 0;
+        for (size_t i = 0; i < count; i++)
             if (g_hash_table_add(seen, own->words[i]))
                 g_ptr_array_add(words, own->words[i]);
     }
     return words;
 }
 
-static void record(const corpus *source, const GPtrArray *words, const masked_texts *masked,
-                   json_t *facts) {
-    json_t *list = json_array();
-    for (guint i = 0; i < words->len; i++)
+static void record(const method_request *request, const GPtrArray *words,
+                   const masked_texts *masked, method_setup *setup) {
+    json_t *list = json_array(), *counts = json_array();
+    for (guint i = 0; i < words->len; i++) {
         json_array_append_new(list, json_string(words->pdata[i]));
+        json_array_append_new(counts, json_integer((json_int_t)masked->replacements[i]));
+    }
     json_int_t rows = 0;
-    for (size_t row = 0; row < source->rows; row++)
-        rows += !g_str_equal(masked->texts[source->text_ids[row]], corpus_text(source, row));
-    json_object_set_new(facts, "masked_words", list);
-    json_object_set_new(facts, "masked_rows", json_integer(rows));
+    for (size_t row = 0; row < setup->material.rows; row++) {
+        const int32_t text = setup->material.input_of[row];
+        rows += !g_str_equal(masked->texts[text], request->texts[text]);
+    }
+    json_object_update_new(setup->facts, json_pack("{so so sI}", "masked_words", list,
+                                                   "masked_counts", counts, "masked_rows", rows));
 }
 
-static emo_status prepare(const audit_subject *subject, const progress *listener,
-                          method_setup *setup, emo_error *error) {
-    const corpus *source = subject->source;
-    g_autoptr(GPtrArray) words = words_of_topics(subject);
+static emo_status prepare(const method_request *request, const partition *hidden,
+                          const progress *listener, method_setup *setup, emo_error *error) {
+    const int most = request->options->mask_words ? request->options->mask_words : TOPIC_WORDS;
+    g_autoptr(GPtrArray) words = words_of_topics(request, hidden, (size_t)most);
     AUTO(masked_texts) masked = NULL;
-    TRY(mask_words(source->texts, source->text_count, (const char *const *)words->pdata, words->len,
-                   &masked, error));
-    record(source, words, masked, setup->facts);
+    TRY(mask_words(request->texts, setup->material.inputs->count, (const char *const *)words->pdata,
+                   words->len, &masked, error));
+    json_object_set_new(setup->facts, "words_per_topic", json_integer(most));
+    record(request, words, masked, setup);
     TRY(classifier_read(setup->material.model, (const char *const *)masked->texts, masked->count,
                         NULL, listener, &setup->own_inputs, error));
     setup->material.inputs = setup->own_inputs;

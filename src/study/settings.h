@@ -4,6 +4,7 @@
 #define EMO_STUDY_SETTINGS_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "corpus/options.h"
 
@@ -44,6 +45,8 @@ typedef struct settings {
     int controls;
     double margin;
     const char *topic_encoder;
+    int mask_words;           /* of each topic; 0: all that describe it */
+    const char *lambda_sweep; /* strengths to choose among, joined by commas */
 
     /* Training */
     const char *classifier;    /* --classifier KIND, default NULL (the command's) */
@@ -68,5 +71,10 @@ typedef struct settings {
     bool explain;            /* --explain (predict) */
     bool bars;               /* --bars (predict): explain in text, not JSON */
 } settings;
+
+/* --recipe thesis: Wegge, Topic Bias in Emotion Classification, section 3. */
+static inline bool follows_thesis(const settings *options) {
+    return options->recipe && strcmp(options->recipe, "thesis") == 0;
+}
 
 #endif

@@ -19,10 +19,6 @@ topic_method topics_method(const settings *options) {
     return g_strcmp0(options->topic_model, "lda") == 0 ? TOPICS_LDA : TOPICS_EMBEDDING;
 }
 
-bool topics_follow_thesis(const settings *options) {
-    return g_strcmp0(options->recipe, "thesis") == 0;
-}
-
 static emo_status check_combination(const settings *options, emo_error *error) {
     enum { GIVEN = 1 << TOPICS_GIVEN, LDA = 1 << TOPICS_LDA, SAVED = 1 << TOPICS_SAVED };
     static const char *const REASONS[] = {
@@ -151,7 +147,7 @@ static emo_status take_embeddings(topic_inputs *self, const progress *listener, 
     if (options->embeddings)
         return read_embeddings(self, error);
     const bool words_suffice = self->method == TOPICS_LDA
-                                   ? !options->compare && !topics_follow_thesis(options)
+                                   ? !options->compare && !follows_thesis(options)
                                    : self->saved && !match;
     if (self->embedder ? !match || made_examples(self->embedder, match) : words_suffice)
         return EMO_OK;

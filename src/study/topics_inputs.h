@@ -14,9 +14,6 @@ topic_method topics_method(const settings *options);
 /* For TOPICS_SAVED: the model's folder, or else that of the edits. For g_free. */
 char *topics_saved_folder(const settings *options);
 
-/* Whether the options ask for LDA as the thesis ran it, and for both models side by side. */
-bool topics_follow_thesis(const settings *options);
-
 /* Refuses topic options that contradict each other, and a saved model or edits that cannot be read,
  * so that a study can do so before it embeds. */
 emo_status topics_check_options(const settings *options, emo_error *error);

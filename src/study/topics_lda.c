@@ -80,8 +80,7 @@ emo_status topics_by_lda(const topic_search *search, const progress *listener, t
     set->by_lda = true;
     set->lda_search = json_array();
     TRY_ALLOC(set->lda, 1, error);
-    TRY(lda_words_choose(inputs->bags, topics_follow_thesis(inputs->options), &set->lda->words,
-                         error));
+    TRY(lda_words_choose(inputs->bags, follows_thesis(inputs->options), &set->lda->words, error));
     if (set->lda->words->count < 2 || data->text_count < FEWEST_TEXTS)
         return EMO_OK;
     TRY(lda_words_count(set->lda->words, inputs->bags, &matrix, error));

@@ -80,7 +80,7 @@ static emo_status add_comparison(topic_search search, const progress *listener, 
                                  emo_error *error) {
     const settings *options = search.inputs->options;
     const bool found = search.method == TOPICS_LDA || search.method == TOPICS_EMBEDDING;
-    const bool wanted = found && (options->compare || topics_follow_thesis(options));
+    const bool wanted = found && (options->compare || follows_thesis(options));
     json_t *comparison = wanted ? json_object() : json_null();
     json_object_set_new(result, "comparison", comparison);
     AUTO(topic_set) set = NULL;

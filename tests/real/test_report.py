@@ -279,3 +279,22 @@ def test_crossval_page(emotopic, visit, tmp_path, kind, width):
     assert page.locator("#profiles figure").count() == (0 if kind == "rating" else 3)
     assert (MARKUP in page.text_content("#examples")) == (kind == "single")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_transfer_page(emotopic, visit, tmp_path, width):
+    rows = read_rows(EVENTS)
+    files = [write_rows(tmp_path / f"{part}.csv", rows[part:450:3]) for part in range(3)]
+    result = emotopic(
+        *("transfer", f"{files[0]}:name={MARKUP}", files[1], f"{files[2]}:label=effort,control"),
+        *("--label", "emotion", "--topic", "setting", "--classifier", "linear", "--repeats", 1),
+        *("-o", tmp_path / "out"),
+    )
+    page = visit(tmp_path / "out/report.html", width)
+    assert result["methods"]["grl"]["answer"] in page.inner_text("#answer")
+    assert page.locator("#maps figure").count() == 5
+    shown = page.locator("#maps figure").first.locator("td").nth(1).inner_text()
+    score = result["pairs"][0]["methods"]["baseline"]["micro_f1"]["value"]
+    assert float(shown) == pytest.approx(score, abs=0.051)
+    assert MARKUP in page.text_content("#corpora")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -79,15 +79,32 @@ function methodFacts(method) {
         el(
           "p",
           joined(
-            method.masked_words.map((word) => el("bdi", word)),
+            method.masked_words.map((word, i) => [el("bdi", word), ` (${count(method.masked_counts[i])})`]),
             ", ",
           ),
         ),
       ),
     method.adversary_accuracy != null &&
-      ` At strength λ = ${fixed(method.lambda, 2)}, the adversary named the topic of ` +
+      ` At ${method.lambda_sweep ? "the chosen strengths" : `strength λ = ${method.lambda}`}, ` +
+        `the adversary named the topic of ` +
         `${fixed(method.adversary_accuracy)}% of the training texts; ` +
         `always naming the largest topic gets ${fixed(method.adversary_chance)}%.`,
+    method.lambda_sweep && sweepTable(method.lambda_sweep),
+  ];
+}
+
+function sweepTable(steps) {
+  const row = (step) => [
+    step.lambda,
+    count(step.chosen),
+    ...[step.validation_balanced, step.plain, step.balanced, step.all_topics.gap].map((value) => fixed(value)),
+    estimate(step.reliance),
+    fixed(step.adversary_accuracy),
+  ];
+  const headings = ["λ", "Chosen by", "Validation", "Plain", "Balanced", "Gap", "Reliance", "Adversary"];
+  return [
+    table("Strengths of the gradient reversal", headings, steps.map(row)),
+    note("Each fit chose the strength with the best balanced score on its own validation rows."),
   ];
 }
 

@@ -1,0 +1,20 @@
+/* The folder of a study that writes a result and a report. */
+#ifndef EMO_API_RUN_FOLDER_H
+#define EMO_API_RUN_FOLDER_H
+
+#include "store/folder.h"
+
+typedef struct run_folder {
+    folder *place;
+    char *result_path, *report_path;
+} run_folder;
+
+/* Claims `path` for the command `kind`. Clear `out` even if this fails. */
+emo_status run_folder_claim(const char *path, const char *kind, run_folder *out, emo_error *error);
+void run_folder_clear(run_folder *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_folder, run_folder_clear)
+
+/* Fails if the result or the report would take the place of `input`. */
+emo_status run_folder_spare(const run_folder *run, const char *input, emo_error *error);
+
+#endif
