@@ -14,7 +14,7 @@ from typing import Any
 from common import CACHE, THREADS, corpora, emotopic
 
 # A setting's corpus, the thesis's number of topics (Table 15), and further options.
-SETTINGS = {
+SETTINGS: dict[str, tuple[str, int, list[str]]] = {
     "isear": ("isear", 10, []),
     "ssec": ("ssec", 11, []),
     "tales": ("tales", 10, []),

@@ -98,7 +98,7 @@ function sweepTable(steps) {
     step.lambda,
     count(step.chosen),
     ...[step.validation_balanced, step.plain, step.balanced, step.all_topics.gap].map((value) => fixed(value)),
-    estimate(step.reliance),
+    fixed(step.reliance.value),
     fixed(step.adversary_accuracy),
   ];
   const headings = ["λ", "Chosen by", "Validation", "Plain", "Balanced", "Gap", "Reliance", "Adversary"];

@@ -5,7 +5,7 @@ const methods = Object.entries(result.methods);
 const fixes = methods.slice(1);
 const names = result.corpora.map((corpus) => corpus.name);
 const isolated = (text) => el("bdi", text);
-const withBounds = (found, format) => [format(found.value), el("small", ` ${bounds(found)}`)];
+const withBounds = (found, format) => [format(found.value), el("small", ` (${bounds(found)})`)];
 
 function drawAnswer() {
   const plot = intervalPlots(
@@ -53,19 +53,19 @@ function pairMap(name, full, textOf, differenceOf) {
 function drawMaps() {
   const scores = ([key, { title }]) =>
     pairMap(
-      `Micro-F1 with ${title}, coloured by its lead over the constant answer`,
+      `Micro-F1 with ${title}`,
       50,
       (pair) => fixed(pair.methods[key].micro_f1.value),
       (pair) => pair.methods[key].over_constant,
     );
   const gains = ([key, { title }]) =>
     pairMap(
-      `The gain of ${title} over no fix`,
+      `The gain of ${title}`,
       5,
       (pair) => signed(pair.methods[key].gain.value),
       (pair) => pair.methods[key].gain,
     );
-  return [el("div.matrices", methods.map(scores)), el("div.matrices", fixes.map(gains))];
+  return el("div.matrices.roomy", methods.map(scores), fixes.map(gains));
 }
 
 function drawPairs() {
