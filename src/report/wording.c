@@ -60,7 +60,9 @@ static const struct {
     {"reversed", "Rerun with another --seed to see whether this holds."},
     {"missing_coverage", COVER_NEW_TOPICS},
     {"no_association", "If you suspect other topics than these, pass them with --topic."},
-
+    {"inseparable", "Do not read this as a no. Collect texts of several labels for each topic."},
+    {"topics_too_small",
+     "Merge them, so that each has many texts and, under --group, many groups."},
     {"no_better_than_constant", "Check the label column, add rows, or try another --encoder."},
     {"collapsed_fits", "Add rows for the rare labels, or merge them."},
 };
@@ -125,11 +127,13 @@ static finding_words describe_finding(wording *words, const finding_phrases *phr
 /* The gravest thing that is known, and never more than is known. */
 static const char *headline(const json_t *association, const json_t *gap, const json_t *reliance) {
     const bool linked = member_is(association, "verdict", "found");
-    const bool no_shortcut = member_is(reliance, "verdict", "negligible") ||
-                             member_is(reliance, "reason", "no_association");
+    const bool no_shortcut = member_is(reliance, "verdict", "negligible");
 
     if (member_is(reliance, "verdict", "found"))
         return "The classifier uses the topic as a shortcut to the label.";
+    if (linked && member_is(reliance, "reason", "inseparable"))
+        return "Topic and label nearly always go together, so the score may come from the topic "
+               "alone.";
     if (member_is(gap, "verdict", "found") || member_is(gap, "reason", "missing_coverage"))
         return no_shortcut ? "The classifier does worse on new topics: it lacks coverage, but "
                              "shows no shortcut."
@@ -146,6 +150,8 @@ static const char *headline(const json_t *association, const json_t *gap, const 
         return "No verdict: the topics that were found cannot be told from the labels.";
     if (member_is(association, "reason", "too_few_topics"))
         return "No verdict: there are too few topics to compare.";
+    if (member_is(association, "reason", "topics_too_small"))
+        return "No verdict: the topics are too small to compare.";
     if (member_is(association, "verdict", "negligible") && no_shortcut)
         return member_is(gap, "verdict", "negligible")
                    ? "No topic bias was found."

@@ -104,14 +104,20 @@ typedef struct row_terms {
     double agreement; /* of the truth with the leaning; its noise is the table's own */
 } row_terms;
 
+/* `column` counts from the first of the answers. */
+static double residual(const regression *fit, const double *values, size_t column) {
+    const size_t labels = (size_t)fit->table->data->labels;
+    double rest = values[labels + column];
+    for (size_t given = 0; given < labels; given++)
+        rest -= values[given] * fit->slopes[given * 2 * labels + column];
+    return rest;
+}
+
 static row_terms label_terms(const regression *fit, size_t i, const double *values, int label) {
     const topic_table *table = fit->table;
     const size_t labels = (size_t)table->data->labels, row = (size_t)fit->rows[i];
-    double answer = values[labels + label], leaning = values[2 * labels + label];
-    for (size_t given = 0; given < labels; given++) {
-        answer -= values[given] * fit->slopes[given * 2 * labels + label];
-        leaning -= values[given] * fit->slopes[given * 2 * labels + labels + label];
-    }
+    const double answer = residual(fit, values, (size_t)label);
+    const double leaning = residual(fit, values, labels + label);
     const double usual = row_leanings(table, row)[label];
     /* A single label that moves leaves one place and enters another, which would count twice. */
     const double size = fabs(usual) / (table->data->task == TASK_SINGLE ? 2 : 1);
@@ -164,4 +170,23 @@ emo_status reliance_measure(const topic_table *table, row_list rows, const float
     for (int label = 0; by_label && label < labels; label++)
         TRY(reliance_of_labels(fit, label, label + 1, &by_label[label], error));
     return reliance_of_labels(fit, 0, labels, overall, error);
+}
+
+emo_status reliance_visible_share(const topic_table *table, row_list rows, double *share,
+                                  emo_error *error) {
+    const size_t labels = (size_t)table->data->labels;
+    AUTO(regression) fit = NULL;
+    AUTO_FREE double *values = NULL;
+    TRY(regression_new(table, rows, table->data->truth, &fit, error));
+    TRY_ALLOC(values, 3 * labels, error);
+    double left = 0, whole = 0;
+    for (size_t i = 0; i < fit->count; i++) {
+        centred_row(fit, i, values);
+        for (size_t label = 0; label < labels; label++) {
+            left += pow(residual(fit, values, labels + label), 2);
+            whole += pow(values[2 * labels + label], 2);
+        }
+    }
+    *share = whole > 0 ? left / whole : 1;
+    return EMO_OK;
 }

@@ -11,4 +11,9 @@
 emo_status reliance_measure(const topic_table *table, row_list rows, const float *answers,
                             estimate *overall, estimate *by_label, emo_error *error);
 
+/* The share, 0 to 1, of the leanings' variance that the truth does not explain. Reliance sees only
+ * this part: where topic and label always go together it is 0, whatever the answers follow. */
+emo_status reliance_visible_share(const topic_table *table, row_list rows, double *share,
+                                  emo_error *error);
+
 #endif

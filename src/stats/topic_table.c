@@ -27,6 +27,23 @@ static void count_rows(topic_table *table) {
     }
 }
 
+static emo_status count_units(topic_table *table, emo_error *error) {
+    const sample *data = table->data;
+    AUTO(partition) members = NULL;
+    AUTO_FREE size_t *last_seen_in = NULL;
+    TRY(partition_new(table->row_topics, data->rows, table->topics, &members, error));
+    TRY_ALLOC(last_seen_in, data->unit_count, error);
+    for (size_t topic = 0; topic < table->topics; topic++) {
+        const row_list rows = partition_class(members, topic);
+        for (size_t i = 0; i < rows.count; i++) {
+            size_t *last = &last_seen_in[data->units[rows.rows[i]]];
+            table->units[topic] += *last != topic + 1;
+            *last = topic + 1;
+        }
+    }
+    return EMO_OK;
+}
+
 static void turn_sums_into_means(topic_table *table) {
     const int labels = table->data->labels;
     for (int label = 0; label < labels && table->rows; label++) {
@@ -49,12 +66,14 @@ emo_status topic_table_new(const sample *data, const int32_t *row_topics, size_t
     table->topics = topics;
     TRY_ALLOC(table->row_topics, data->rows, error);
     TRY_ALLOC(table->sizes, topics, error);
+    TRY_ALLOC(table->units, topics, error);
     TRY_ALLOC(table->totals, data->labels, error);
     TRY_ALLOC(table->counts, topics * data->labels, error);
     TRY_ALLOC(table->overall, data->labels, error);
     TRY_ALLOC(table->leanings, topics * data->labels, error);
     memcpy(table->row_topics, row_topics, data->rows * sizeof *row_topics);
     count_rows(table);
+    TRY(count_units(table, error));
     turn_sums_into_means(table);
     *out = TAKE(table);
     return EMO_OK;
@@ -65,6 +84,7 @@ void topic_table_free(topic_table *table) {
         return;
     free(table->row_topics);
     free(table->sizes);
+    free(table->units);
     free(table->totals);
     free(table->counts);
     free(table->overall);

@@ -12,6 +12,7 @@ typedef struct topic_table {
     int32_t *row_topics; /* [data->rows]; negative for none */
     size_t rows;         /* with a topic */
     size_t *sizes;       /* [topics] */
+    size_t *units;       /* [topics]: those with a row in it */
     size_t *totals;      /* [labels]: rows that have the label */
     size_t *counts;      /* [topics, labels] */
     double *overall;     /* [labels]: the mean truth */

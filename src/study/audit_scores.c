@@ -184,6 +184,7 @@ static emo_status score_reliance(const scoring_job *job, emo_error *error) {
     TRY_ALLOC(scores->reliance_by_label, subject->data.labels, error);
     TRY(reliance_measure(subject->topics.headline, tested, scores->seen.answers, &scores->reliance,
                          scores->reliance_by_label, error));
+    TRY(reliance_visible_share(subject->topics.headline, tested, &scores->reliance_visible, error));
     scores->reliance_check = NO_ESTIMATE;
     if (subject->check.set)
         TRY(reliance_measure(subject->check.headline, tested, scores->seen.answers,

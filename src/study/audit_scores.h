@@ -41,6 +41,7 @@ typedef struct method_scores {
 
     estimate reliance, reliance_check; /* before the gate */
     estimate *reliance_by_label;
+    double reliance_visible; /* the share of the leanings in which reliance can show */
 
     bool *collapsed; /* [plan->fits] */
     size_t collapsed_count;

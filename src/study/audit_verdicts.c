@@ -6,6 +6,13 @@
  * look like reliance. */
 #define ASSOCIATION_GATE 0.01
 
+/* Below this share, a classifier could take one answer in ten from the topic and still stay within
+ * the usual margin. */
+#define LEAST_VISIBLE_SHARE 0.2
+
+/* Chance gives a topic of fewer units nearly as lopsided a label mix as any real tie could. */
+enum { FEWEST_TELLING_UNITS = 5 };
+
 static finding judge(const audit_subject *subject, estimate measured, verdict_reason if_missing) {
     if (isnan(measured.value))
         return finding_without_value(if_missing);
@@ -27,10 +34,25 @@ static verdict_reason why_no_topics(const topic_view *view) {
     return named_feelings ? REASON_TOPICS_ARE_LABELS : REASON_TOO_FEW_TOPICS;
 }
 
+/* `negligible` is a claim, and takes a test that could have come out otherwise. */
+static finding unless_blind(finding judged, bool blind, verdict_reason reason) {
+    return blind && judged.verdict == VERDICT_NEGLIGIBLE
+               ? finding_overruled(judged, VERDICT_INCONCLUSIVE, reason)
+               : judged;
+}
+
+static bool is_mostly_tiny_topics(const topic_table *table) {
+    size_t rows = 0;
+    for (size_t id = 0; id < table->topics; id++)
+        rows += table->units[id] < FEWEST_TELLING_UNITS ? table->sizes[id] : 0;
+    return 2 * rows > table->rows;
+}
+
 static finding judge_association(const audit_subject *subject, const topic_view *view) {
     if (!view->set)
         return finding_without_value(REASON_TOO_FEW_TOPICS);
-    return judge(subject, view->tie.explained, why_no_topics(view));
+    return unless_blind(judge(subject, view->tie.explained, why_no_topics(view)),
+                        is_mostly_tiny_topics(view->headline), REASON_TOPICS_TOO_SMALL);
 }
 
 data_findings judge_data(const audit_subject *subject) {
@@ -47,6 +69,8 @@ static finding judge_reliance(const audit_subject *subject, const topic_view *vi
         return tie;
     if (view->tie.p <= ASSOCIATION_GATE)
         return judge(subject, reliance, REASON_TOO_FEW_TOPICS);
+    if (is_mostly_tiny_topics(view->headline))
+        return finding_without_value(REASON_TOPICS_TOO_SMALL);
     finding gated = finding_without_value(REASON_NO_ASSOCIATION);
     gated.verdict = tie.verdict == VERDICT_NEGLIGIBLE ? VERDICT_NEGLIGIBLE : VERDICT_INCONCLUSIVE;
     gated.more_rows = tie.more_rows;
@@ -56,12 +80,13 @@ static finding judge_reliance(const audit_subject *subject, const topic_view *vi
 /* Two things besides topic bias make a gap that the control does not. Unfamiliar words move a
  * text's embedding, and so its answer, even if they say nothing about any label. And a cluster that
  * is a label in disguise takes that label's clearest texts with it. */
-static finding judge_gap(const audit_subject *subject, estimate gap, verdict_reason if_missing) {
+static finding judge_gap(const audit_subject *subject, estimate gap, finding reliance,
+                         verdict_reason if_missing) {
     const finding judged = judge(subject, gap, if_missing);
     const data_findings data = judge_data(subject);
     const bool untied =
         subject->topics.tie.p > ASSOCIATION_GATE || data.association.verdict == VERDICT_NEGLIGIBLE;
-    if (judged.verdict == VERDICT_FOUND && untied)
+    if (judged.verdict == VERDICT_FOUND && untied && reliance.verdict != VERDICT_FOUND)
         return finding_overruled(judged, VERDICT_INCONCLUSIVE, REASON_MISSING_COVERAGE);
     return confirmed(subject, judged, data.check);
 }
@@ -79,16 +104,18 @@ static verdict_reason why_invalid(const audit_plan *plan, const method_scores *s
 method_findings judge_method(const audit_subject *subject, const audit_plan *plan,
                              const method_scores *scores) {
     method_findings found;
-    const verdict_reason no_gap = why_no_topics(&subject->topics);
-    found.gap = judge_gap(subject, scores->gap, no_gap);
-    found.excess_gap = judge_gap(subject, scores->excess_gap,
-                                 isnan(scores->gap.value) ? no_gap : REASON_NO_CONTROL);
     found.reliance_check = judge_reliance(subject, &subject->check, scores->reliance_check);
-    const finding reliance = judge_reliance(subject, &subject->topics, scores->reliance);
+    const finding reliance =
+        unless_blind(judge_reliance(subject, &subject->topics, scores->reliance),
+                     scores->reliance_visible < LEAST_VISIBLE_SHARE, REASON_INSEPARABLE);
     /* Reliance is relative to the tie, so a faint tie that outlasts the erasure confirms nothing.
      */
     found.reliance = confirmed(subject, confirmed(subject, reliance, found.reliance_check),
                                judge_data(subject).check);
+    const verdict_reason no_gap = why_no_topics(&subject->topics);
+    found.gap = judge_gap(subject, scores->gap, found.reliance, no_gap);
+    found.excess_gap = judge_gap(subject, scores->excess_gap, found.reliance,
+                                 isnan(scores->gap.value) ? no_gap : REASON_NO_CONTROL);
 
     const verdict_reason flaw = why_invalid(plan, scores);
     finding *const all[] = {&found.gap, &found.excess_gap, &found.reliance, &found.reliance_check};

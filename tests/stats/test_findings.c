@@ -72,6 +72,15 @@ static void copies_do_not_narrow_an_interval(void **state) {
                 0.5);
 }
 
+static void reliance_sees_what_the_label_leaves_of_the_topic(void **state) {
+    (void)state;
+    AUTO_FREE simulation *rows = leaning_model(1, 0, 1);
+    AUTO(topic_table) table = simulation_table(rows);
+    double share;
+    assert_ok(reliance_visible_share(table, simulation_rows(rows), &share, &error));
+    assert_near(share, 1 - 0.4 * 0.4, 0.04);
+}
+
 /* Each model gets the first `wrong` of its held-out topic's 100 rows wrong, and all others right.
  */
 static gap_matrix *matrix_with_gaps(simulation *rows, const size_t *wrong, const bool *counted) {
@@ -145,6 +154,7 @@ int main(void) {
         cmocka_unit_test(reliance_matches_numpy),
         cmocka_unit_test(reliance_intervals_cover_the_truth),
         cmocka_unit_test(copies_do_not_narrow_an_interval),
+        cmocka_unit_test(reliance_sees_what_the_label_leaves_of_the_topic),
         cmocka_unit_test(the_gap_is_a_mean_over_counted_topics),
         cmocka_unit_test(few_units_widen_the_interval),
         cmocka_unit_test(verdicts_follow_the_interval_and_the_margin),

@@ -236,6 +236,40 @@ static void a_heavy_plant_is_found_in_discovered_topics(void **state) {
     assert_verdicts(result, "F?F");
 }
 
+static void a_topic_that_fixes_the_label_does_not_clear_the_classifier(void **state) {
+    (void)state;
+    const plant design = {TASK_SINGLE, 400, 1, 0, 4, .methods = "baseline"};
+    json_auto_t *result = audit(design);
+    assert_true(number(result, "methods.baseline.plain") > 90);
+    assert_text(result, "methods.baseline.reliance.verdict", "inconclusive");
+    assert_text(result, "methods.baseline.reliance.reason", "inseparable");
+}
+
+static void topics_of_one_unit_each_clear_nothing(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.rows = 400;
+    settings options = settings_for(&design);
+    options.reading.topic = "text";
+    json_auto_t *result = json_object();
+    assert_ok(try_audit(&design, &options, NULL, NULL, result, &error));
+    assert_text(result, "association.reason", "topics_too_small");
+    assert_text(result, "methods.baseline.reliance.reason", "topics_too_small");
+}
+
+static void a_gap_beside_reliance_is_not_put_down_to_coverage(void **state) {
+    (void)state;
+    plant design = USUAL;
+    design.dose = 0.3;
+    design.own_signs = true;
+    settings options = settings_for(&design);
+    options.margin = 12;
+    json_auto_t *result = json_object();
+    assert_ok(try_audit(&design, &options, NULL, NULL, result, &error));
+    assert_text(result, "association.verdict", "negligible");
+    assert_verdicts(result, "-FF");
+}
+
 static void thousands_of_copies_do_not_outweigh_the_rest(void **state) {
     (void)state;
     plant design = USUAL;
@@ -347,6 +381,9 @@ int main(void) {
         cmocka_unit_test(a_light_plant_is_found_as_reliance),
         cmocka_unit_test(a_heavy_plant_is_found_in_every_task),
         cmocka_unit_test(a_heavy_plant_is_found_in_discovered_topics),
+        cmocka_unit_test(a_topic_that_fixes_the_label_does_not_clear_the_classifier),
+        cmocka_unit_test(topics_of_one_unit_each_clear_nothing),
+        cmocka_unit_test(a_gap_beside_reliance_is_not_put_down_to_coverage),
         cmocka_unit_test(thousands_of_copies_do_not_outweigh_the_rest),
         cmocka_unit_test(a_classifier_that_learns_nothing_is_invalid),
         cmocka_unit_test(neither_row_order_nor_threads_change_the_result),
