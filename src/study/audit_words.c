@@ -99,6 +99,11 @@ static void topic_caveats(const audit_state *state, json_t *list) {
             list, json_sprintf("Topics whose top words name feelings (%zu of %zu) may be labels in "
                                "disguise. They are in the tables but not in the three findings.",
                                feelings, set->count));
+    if (set->count && set->feelings_unchecked)
+        json_array_append_new(
+            list, json_string("Most texts do not read as English, so topics that only name "
+                              "feelings were not set aside, and may pass for topic bias. Read the "
+                              "topics, or pass --emotion-words FILE."));
     if (set->by_lda || set->saved[0])
         json_array_append_new(
             list,

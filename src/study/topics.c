@@ -25,6 +25,8 @@ static emo_status describe(const topic_search *search, const progress *listener,
         lda_topics_rank_words(set->lda, rankings);
     else
         TRY(topics_rank_words(inputs, set, listener, rankings, error));
+    set->feelings_unchecked =
+        set->discovered && !inputs->languages.mainly_english && !inputs->options->emotion_words;
     for (size_t id = 0; id < set->count; id++) {
         word_ranking *ranking = &rankings[id];
         topic *own = &set->topics[id];

@@ -33,6 +33,7 @@ enum { FINGERPRINT_LENGTH = 16 };
 typedef struct topic_set {
     bool discovered; /* now or by a saved model, rather than given in a column */
     bool by_lda;
+    bool feelings_unchecked; /* the emotion words are English, and the texts are not */
     char
         saved[FINGERPRINT_LENGTH + 1]; /* the fingerprint of the saved model; "" if none was used */
     size_t count;

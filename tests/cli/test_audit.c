@@ -88,6 +88,18 @@ static void a_rating_that_never_varies_costs_no_points(void **state) {
                 100 * (1 - rmse * rmse / (2.0 / 3)), 1e-3);
 }
 
+static void the_result_says_when_feelings_could_not_be_recognised(void **state) {
+    (void)state;
+    g_autoptr(GString) file = g_string_new("text,label\n");
+    for (int row = 0; row < 60; row++)
+        g_string_append_printf(file, "Ich war nicht mit dem Hund und %s %s %d,%s\n",
+                               PLACES[row % 2], FEELINGS[row % 3], row, FEELINGS[row % 3]);
+    workspace_write("german.csv", file->str);
+    g_auto(printed) run =
+        shell(0, AUDIT "german.csv -o german --methods baseline --epochs 1 --json");
+    assert_contains(run.out, "Most texts do not read as English");
+}
+
 static void what_cannot_be_audited_is_refused(void **state) {
     (void)state;
     write_events("five.csv", 5, 3, 3, "");
@@ -129,6 +141,7 @@ int main(void) {
         cmocka_unit_test(fine_tuning_runs_one_split_of_every_method),
         cmocka_unit_test(too_few_topics_give_a_smaller_result),
         cmocka_unit_test(a_rating_that_never_varies_costs_no_points),
+        cmocka_unit_test(the_result_says_when_feelings_could_not_be_recognised),
         cmocka_unit_test(what_cannot_be_audited_is_refused),
         cmocka_unit_test(a_killed_audit_resumes_to_the_same_result),
     };
