@@ -34,11 +34,11 @@ static verdict_reason why_no_topics(const topic_view *view) {
     return named_feelings ? REASON_TOPICS_ARE_LABELS : REASON_TOO_FEW_TOPICS;
 }
 
-/* `negligible` is a claim, and takes a test that could have come out otherwise. */
+/* A test that could show next to nothing rules nothing out, and more such rows would not help. */
 static finding unless_blind(finding judged, bool blind, verdict_reason reason) {
-    return blind && judged.verdict == VERDICT_NEGLIGIBLE
-               ? finding_overruled(judged, VERDICT_INCONCLUSIVE, reason)
-               : judged;
+    const bool null_result =
+        judged.verdict == VERDICT_NEGLIGIBLE || judged.reason == REASON_WIDE_INTERVAL;
+    return blind && null_result ? finding_overruled(judged, VERDICT_INCONCLUSIVE, reason) : judged;
 }
 
 static bool is_mostly_tiny_topics(const topic_table *table) {
