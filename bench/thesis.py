@@ -8,6 +8,7 @@ stopped.
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +48,15 @@ class Runs:
         return self.result(name, "audit", *data, *options, "-o", self.folder / setting)
 
 
+def points(value: float) -> str:
+    return f"{value:.1f}".replace("-0.0", "0.0")
+
+
 def print_table(title: str, headings: list[str], rows: list[list[object]]) -> None:
     print(f"\n{title}\n")
-    for row in [headings, ["---"] * len(headings), *rows]:
-        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+    lines: list[Sequence[object]] = [headings, ["---"] * len(headings), *rows]
+    for row in lines:
+        cells = (points(cell) if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -61,7 +67,7 @@ def interval(estimate: dict[str, Any]) -> str:
 
 
 def by_method(audit: dict[str, Any], score: str) -> str:
-    return " / ".join(f"{part[score]:.1f}" for part in audit["methods"].values())
+    return " / ".join(points(part[score]) for part in audit["methods"].values())
 
 
 def table_14(runs: Runs) -> None:

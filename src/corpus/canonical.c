@@ -85,8 +85,8 @@ static void join(int32_t *parents, int32_t item, int32_t other) {
     parents[MAX(a, b)] = MIN(a, b);
 }
 
-/* Of the text in lower case and without white space. Lower case is never twice as long. */
-static uint64_t wording_hash(const char *text, GString *room) {
+/* Lower case is never twice as long. */
+uint64_t wording_hash(const char *text, GString *room) {
     char *const start = g_string_set_size(room, 2 * strlen(text) + 1)->str, *end = start;
     for (const char *at = text; *at;) {
         const guchar byte = (guchar)*at;

@@ -2,6 +2,8 @@
 #ifndef EMO_CORPUS_CANONICAL_H
 #define EMO_CORPUS_CANONICAL_H
 
+#include <glib.h>
+
 #include "corpus/corpus.h"
 
 uint64_t canonical_hash(const char *text, size_t size);
@@ -14,5 +16,8 @@ typedef struct row_text {
 
 /* Sets the corpus's order, distinct texts and units from each row's text and all else in it. */
 emo_status canonical_arrange(corpus *data, const row_text *texts, emo_error *error);
+
+/* Of the text in lower case and without white space. `room` is scratch. */
+uint64_t wording_hash(const char *text, GString *room);
 
 #endif

@@ -1,5 +1,6 @@
 #include "study/transfer_plan.h"
 
+#include "corpus/canonical.h"
 #include "corpus/split.h"
 
 /* Fewer cannot be split into rows to train and to validate on, or give an interval. */
@@ -19,13 +20,17 @@ static emo_status pool_corpora(transfer_plan *plan, emo_error *error) {
     }
     plan->rows = plan->starts[plan->count].row;
     TRY_ALLOC(plan->texts, plan->starts[plan->count].text, error);
+    TRY_ALLOC(plan->wordings, plan->starts[plan->count].text, error);
     TRY_ALLOC(plan->text_of, plan->rows, error);
     TRY_ALLOC(plan->units, plan->rows, error);
+    g_autoptr(GString) room = g_string_new(NULL);
     for (size_t i = 0; i < plan->count; i++) {
         const corpus *data = plan->corpora[i].data;
         const corpus_start start = plan->starts[i];
-        for (size_t text = 0; text < data->text_count; text++)
+        for (size_t text = 0; text < data->text_count; text++) {
             plan->texts[start.text + text] = data->texts[text];
+            plan->wordings[start.text + text] = wording_hash(data->texts[text], room);
+        }
         for (size_t row = 0; row < data->rows; row++) {
             plan->text_of[start.row + row] = (int32_t)start.text + data->text_ids[data->order[row]];
             plan->units[start.row + row] = (int32_t)start.unit + data->units[data->order[row]];
@@ -65,6 +70,10 @@ static bool take_truth(const transfer_plan *plan, transfer_pair *pair, size_t si
     return any;
 }
 
+static uint64_t *wording_of(const transfer_plan *plan, size_t side, size_t i) {
+    return &plan->wordings[plan->text_of[plan->starts[side].row + i]];
+}
+
 /* Rows without a shared label stay, as examples of none, unless one label must be chosen. */
 static row_list list_tested(const transfer_plan *plan, transfer_pair *pair, GHashTable *texts) {
     const corpus *data = plan->corpora[pair->tested_on].data;
@@ -73,7 +82,7 @@ static row_list list_tested(const transfer_plan *plan, transfer_pair *pair, GHas
         if (!take_truth(plan, pair, pair->tested_on, i) && data->labels.task == TASK_SINGLE)
             continue;
         pair->lists[count++] = (int32_t)(plan->starts[pair->tested_on].row + i);
-        g_hash_table_add(texts, (gpointer)corpus_text(data, (size_t)data->order[i]));
+        g_hash_table_add(texts, wording_of(plan, pair->tested_on, i));
     }
     return (row_list){pair->lists, count};
 }
@@ -117,7 +126,7 @@ static emo_status set_validation_aside(const transfer_plan *plan, const settings
 static emo_status list_rows(const transfer_plan *plan, const settings *options, transfer_pair *pair,
                             emo_error *error) {
     const corpus *source = plan->corpora[pair->source].data;
-    g_autoptr(GHashTable) tested_texts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) tested_texts = g_hash_table_new(g_int64_hash, g_int64_equal);
     AUTO_FREE int32_t *usable = NULL;
     TRY_ALLOC(usable, source->rows, error);
     TRY_ALLOC(pair->lists, source->rows + plan->corpora[pair->tested_on].data->rows, error);
@@ -127,7 +136,7 @@ static emo_status list_rows(const transfer_plan *plan, const settings *options, 
     for (size_t i = 0; i < source->rows; i++) {
         if (!take_truth(plan, pair, pair->source, i) && pair->learnt == TASK_SINGLE)
             continue;
-        if (g_hash_table_contains(tested_texts, corpus_text(source, (size_t)source->order[i])))
+        if (g_hash_table_contains(tested_texts, wording_of(plan, pair->source, i)))
             pair->shared_rows++;
         else
             usable[count++] = (int32_t)(plan->starts[pair->source].row + i);
@@ -196,6 +205,7 @@ void transfer_plan_free(transfer_plan *plan) {
     }
     free(plan->pairs);
     free((void *)plan->texts);
+    free(plan->wordings);
     free(plan->text_of);
     free(plan->units);
     free(plan);

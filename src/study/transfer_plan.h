@@ -33,6 +33,7 @@ typedef struct transfer_plan {
     corpus_start starts[MOST_CORPORA + 1];
     size_t rows;
     const char **texts;
+    uint64_t *wordings;       /* for each text; alike if they differ only in case and spacing */
     int32_t *text_of, *units; /* [rows] */
 
     size_t pair_count;

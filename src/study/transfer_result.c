@@ -7,28 +7,29 @@ enum { FORMAT = 1 };
  * cannot tell, since one corpus with a dominant label would decide it. */
 #define FEWEST_TRANSFERRING 0.25
 
-typedef enum outcome { HELPS, HURTS, NO_DIFFERENCE, UNCLEAR, NOTHING_TRANSFERS } outcome;
+typedef enum outcome { HELPS, HURTS, NO_GAIN, UNCLEAR, NOTHING_TRANSFERS } outcome;
 
 static const struct {
     const char *code, *sentence;
-} OUTCOMES[] = {
-    [HELPS] = {"helps", "Yes, it helps."},
-    [HURTS] = {"hurts", "No, it hurts."},
-    [NO_DIFFERENCE] = {"negligible", "No, it makes no difference that matters."},
-    [UNCLEAR] = {"inconclusive", "These corpora do not settle it."},
-    [NOTHING_TRANSFERS] = {"invalid", "With it or without, hardly a pair beats the best constant "
-                                      "answer, so there is nothing to compare."}};
+} OUTCOMES[] = {[HELPS] = {"helps", "Yes, it helps."},
+                [HURTS] = {"hurts", "No, it hurts."},
+                [NO_GAIN] = {"no_gain", "No, any gain is too small to matter."},
+                [UNCLEAR] = {"inconclusive", "These corpora do not settle it."},
+                [NOTHING_TRANSFERS] = {"invalid",
+                                       "With it or without, hardly a pair beats the best constant "
+                                       "answer, so there is nothing to compare."}};
 
 static bool is_above_zero(estimate measured) {
     return measured.value > measured.radius;
 }
 
-static outcome judge(const transfer_state *state, estimate gain) {
-    const finding judged = finding_judge(gain, state->options->margin, state->plan->rows);
-    return judged.verdict == VERDICT_FOUND        ? HELPS
-           : judged.verdict == VERDICT_NEGLIGIBLE ? NO_DIFFERENCE
-           : judged.reason == REASON_REVERSED     ? HURTS
-                                                  : UNCLEAR;
+/* The question has one side: a gain that is sure to be small is a no, however great a loss may be.
+ */
+static outcome judge(estimate gain, double margin) {
+    const double high = gain.value + gain.radius;
+    if (is_above_zero(gain) && gain.value >= margin)
+        return HELPS;
+    return high < 0 ? HURTS : high <= margin ? NO_GAIN : UNCLEAR;
 }
 
 static json_t *scores_json(const transfer_state *state, const transfer_scores *scores) {
@@ -97,7 +98,7 @@ static void add_answer(const transfer_state *state, const transfer_scores *score
     }
     const outcome found = transferring < FEWEST_TRANSFERRING * ran
                               ? NOTHING_TRANSFERS
-                              : judge(state, mean->methods[way].gain);
+                              : judge(mean->methods[way].gain, state->options->margin);
     g_autofree char *change = change_text(mean->methods[way].gain);
     json_t *answer =
         json_sprintf("%s The mean micro-F1 changes by %s. Beyond noise, %d of %d pairs "

@@ -51,7 +51,8 @@ static void shared_texts_are_tested_and_not_trained_on(void **state G_GNUC_UNUSE
     write_corpus("early.csv", "joy fear", 0, 100, false);
     write_corpus("late.csv", "joy fear", 70, 150, false);
     write_corpus("apart.csv", "pride envy", 0, 40, false);
-    json_auto_t *result = shell_json("emotopic transfer early.csv late.csv apart.csv --text body "
+    json_auto_t *result = shell_json("sed -i 's/at the/AT  The/' late.csv && emotopic transfer "
+                                     "early.csv late.csv apart.csv --text body "
                                      "--label mood --methods baseline -o shared" LINEAR);
     assert_int_equal(number(pair_at(result, 0), "shared_rows"), 30);
     assert_int_equal(trained_on(pair_at(result, 0)), 70);
@@ -67,7 +68,8 @@ static void write_confounded(const char *path, int turn) {
     for (int row = 0; row < 200; row++) {
         const char *label = row % 2 ? "joy" : "fear";
         const char *place = (row + turn) % 2 ? "school teacher exam" : "hospital doctor nurse";
-        g_string_append_printf(file, "%s %s %d,%s,%s\n", place, label, row, label, place);
+        g_string_append_printf(file, "%s %s %d,%s,%s\n", place, label, 500 * turn + row, label,
+                               place);
     }
     workspace_write(path, file->str);
 }
@@ -82,6 +84,14 @@ static void masking_a_misleading_topic_helps(void **state G_GNUC_UNUSED) {
     assert_true(number(result, "methods/mask/gain/low") > 50);
     assert_string_equal(json_string_value(member(result, "methods/mask/verdict")), "helps");
     assert_int_equal(number(result, "methods/mask/better"), 2);
+
+    /* With the feelings among the topic words, masking leaves nothing to read. */
+    write_confounded("alike.csv", 2);
+    workspace_write("none.txt", "none\n");
+    json_auto_t *ruined =
+        shell_json("emotopic transfer here.csv alike.csv --topic place --methods mask --stop-words "
+                   "none.txt --repeats 1 -o ruined --classifier linear --json -q");
+    assert_string_equal(json_string_value(member(ruined, "methods/mask/verdict")), "hurts");
 }
 
 static void each_file_has_its_own_options_and_a_rerun_resumes(void **state G_GNUC_UNUSED) {
