@@ -9,6 +9,10 @@ static const text_swap isear_repairs[] = {
     {"á", " "}, {"|", " "}, {"\\\"", "\""}, {"\\", "\""}, {"\"", ""}, {NULL, NULL},
 };
 
+/* How the emotion word is masked gives the label away: "…" stands in over half of the texts of
+ * anger, disgust and fear, and in none of joy or sadness, which all have "...". */
+static const text_swap enisear_repairs[] = {{"…", "..."}, {NULL, NULL}};
+
 static const published_file enisear_downloads[] = {
     {"enISEAR_appraisal.tsv", "689b5649730f2b8c083248ed7acda938eb0e533db2444ff95f308965c49d87ee",
      192565},
@@ -164,6 +168,7 @@ const known_corpus known_corpora[] = {
         .appraisals = "Attention,Certainty,Effort,Pleasant,Responsibility,Control,Circumstance",
         .gold_suffix = "_majority",
         .majority = 2,
+        .repairs = enisear_repairs,
     },
     {
         .name = "deisear",

@@ -153,6 +153,11 @@ static void enisear_gives_gold_from_every_layout(void **state) {
     }
 }
 
+static void enisear_has_one_mask_for_all_emotions(void **state G_GNUC_UNUSED) {
+    assert_reads_as("a.tsv", "Prior_Emotion\tSentence\nJoy\ta ... b\nFear\tc … d\n",
+                    OPTIONS(.corpus = "enisear"), "single <a ... b=Joy> <c ... d=Fear>");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_of_a_label_are_one_label),
@@ -166,6 +171,7 @@ int main(void) {
         cmocka_unit_test(appraisals_topics_and_groups_come_along),
         cmocka_unit_test(isear_is_repaired),
         cmocka_unit_test(enisear_gives_gold_from_every_layout),
+        cmocka_unit_test(enisear_has_one_mask_for_all_emotions),
     };
     return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
 }

@@ -29,7 +29,7 @@ def test_isear(emotopic, corpora):
 @pytest.mark.parametrize("layout", GOLD_LAYOUTS + OTHER_LAYOUTS)
 def test_enisear_emotions(emotopic, corpora, layout):
     result = emotopic("inspect", corpora / f"enisear/enISEAR{layout}.tsv", "--corpus", "enisear")
-    assert (result["rows"], result["texts"], result["task"]) == (1001, 999, "single")
+    assert (result["rows"], result["texts"], result["task"]) == (1001, 998, "single")
     assert result["labels"] == dict.fromkeys(EMOTIONS, 143)
 
 
