@@ -10,23 +10,6 @@ enum { THESIS_FOLDS = 10, THESIS_RUNS = 3 };
 /* What a row does in the fits of one fold. */
 typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST, ROLE_NONE } row_role;
 
-static emo_status count_units(const audit_subject *subject, size_t *units, emo_error *error) {
-    const topic_table *table = subject->topics.all;
-    AUTO(partition) members = NULL;
-    AUTO_FREE size_t *last_seen_in = NULL;
-    TRY(partition_new(table->row_topics, subject->data.rows, table->topics, &members, error));
-    TRY_ALLOC(last_seen_in, subject->data.unit_count, error);
-    for (size_t id = 0; id < table->topics; id++) {
-        const row_list rows = partition_class(members, id);
-        for (size_t i = 0; i < rows.count; i++) {
-            size_t *last = &last_seen_in[subject->units[rows.rows[i]]];
-            units[id] += *last != id + 1;
-            *last = id + 1;
-        }
-    }
-    return EMO_OK;
-}
-
 static bool is_worth_holding_out(const size_t *units, size_t topics, size_t id) {
     size_t larger = 0;
     for (size_t other = 0; other < topics; other++)
@@ -35,12 +18,9 @@ static bool is_worth_holding_out(const size_t *units, size_t topics, size_t id) 
 }
 
 /* `column_of` receives each topic's place among those held out, or -1. */
-static emo_status choose_held_out(const audit_subject *subject, audit_plan *plan,
-                                  int32_t *column_of, emo_error *error) {
+static void choose_held_out(const audit_subject *subject, audit_plan *plan, int32_t *column_of) {
     const topic_set *set = subject->topics.set;
-    AUTO_FREE size_t *units = NULL;
-    TRY_ALLOC(units, set->count, error);
-    TRY(count_units(subject, units, error));
+    const size_t *units = subject->topics.all->units;
     for (size_t id = 0; id < set->count; id++) {
         column_of[id] = -1;
         if (!is_worth_holding_out(units, set->count, id))
@@ -52,14 +32,13 @@ static emo_status choose_held_out(const audit_subject *subject, audit_plan *plan
     if (plan->held_out < 2)
         plan->held_out = 0;
     plan->runs = plan->held_out ? 1 + (size_t)subject->options->controls : 0;
-    return EMO_OK;
 }
 
 static emo_status assign_columns(const audit_subject *subject, audit_plan *plan, emo_error *error) {
     const sample *data = &subject->data;
     AUTO_FREE int32_t *column_of = NULL;
     TRY_ALLOC(column_of, subject->topics.set->count, error);
-    TRY(choose_held_out(subject, plan, column_of, error));
+    choose_held_out(subject, plan, column_of);
     TRY_ALLOC(plan->columns, plan->runs * data->rows, error);
     for (size_t run = 0; run < plan->runs; run++) {
         int32_t *columns = plan->columns + run * data->rows;
