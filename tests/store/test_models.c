@@ -190,7 +190,7 @@ static void without_our_file_it_is_a_hub_classifier(void **state) {
     take_away("out/emotopic.json");
     AUTO(model_folder) stored = open_and_compare(queue, logits);
     assert_null(stored->classifier.targets[0].thresholds);
-    assert_int_equal(stored->classifier.max_length, 128);
+    assert_int_equal(stored->classifier.max_length, 20); /* from the tokenizer's settings */
 
     patch_json("out/config.json", "'id2label': {'0': 'a'}");
     assert_fails(try_open("out", &error), EMO_BAD_INPUT, "id2label has 1 labels");
