@@ -161,8 +161,8 @@ const known_corpus known_corpora[] = {
             "https://raw.githubusercontent.com/bluzukk/appraisal-emotion-classification/"
             "999f1ffaf6d03e31397306dd4cff6c2dc7efc53a/corpora/enISEAR-appraisal-V1",
         .downloads = enisear_downloads,
-        .files = LIST("enISEAR_appraisal_majority\\.tsv", "enISEAR_appraisal\\.tsv",
-                      "enISEAR_appraisal_merged\\.tsv", "enISEAR\\.tsv"),
+        .files = LIST("enISEAR_appraisal_merged\\.tsv", "enISEAR_appraisal_majority\\.tsv",
+                      "enISEAR_appraisal\\.tsv", "enISEAR\\.tsv"),
         .text = "Sentence",
         .label = "Prior_Emotion",
         .appraisals = "Attention,Certainty,Effort,Pleasant,Responsibility,Control,Circumstance",

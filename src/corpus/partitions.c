@@ -68,7 +68,7 @@ static emo_status index_column(id_index *index, const char *column, emo_error *e
             index_row(index, g_strdup_printf("%d", data->row_numbers[row]), row);
         return EMO_OK;
     }
-    if (!g_file_test(data->path, G_FILE_TEST_IS_REGULAR))
+    if (!g_file_test(data->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
         return FAIL(error, EMO_BAD_INPUT, "ids cannot be read from a pipe; save DATA as a file");
     data_options reading = *index->reading;
     reading.text = reading.text ? reading.text : data->columns.text;
