@@ -31,7 +31,7 @@ Loss = Callable[[Tensor, Tensor], Tensor]  # of the logits and the rows that the
 
 
 def words_of(text: str) -> list[str]:
-    found = re.findall(r"[^\W_]+(?:'[^\W\d_]+)*", text.lower().replace("’", "'"))
+    found = re.findall(r"…|[^\W_]+(?:'[^\W\d_]+)*", text.lower().replace("’", "'"))
     return [word.removesuffix("'s") for word in found]
 
 

@@ -8,7 +8,7 @@ emo_status crossval_command(const settings *options, const progress *listener, s
                             emo_error *error) {
     AUTO(corpus) data = NULL;
     g_auto(run_folder) run = {0};
-    TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
+    TRY(crossval_read(options, listener, &data, error));
     if (options->output) {
         TRY(run_folder_claim(options->output, "crossval", &run, error));
         TRY(run_folder_spare(&run, options->data, error));

@@ -224,7 +224,7 @@ emo_status columns_text(const column_plan *plan, const table *source, GString *s
         return FAIL(error, EMO_BAD_INPUT,
                     "the text on line %zu has %zu bytes; the limit is %d MiB, so cut it shorter",
                     source->row->line, *size, MAX_TEXT_BYTES >> 20);
-    if (source->known && source->known->repairs) {
+    if (source->known && source->known->repairs && !source->unrepaired) {
         known_corpus_repair(source->known, *text, scratch);
         *text = scratch->str;
         *size = scratch->len;

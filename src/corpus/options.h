@@ -2,6 +2,8 @@
 #ifndef EMO_CORPUS_OPTIONS_H
 #define EMO_CORPUS_OPTIONS_H
 
+#include <stdbool.h>
+
 /* A column is given by its name or by its number from 1; several are joined by commas. */
 typedef struct data_options {
     const char *text;
@@ -20,6 +22,7 @@ typedef struct data_options {
     const char *threshold; /* the least rating that becomes a label */
     /* A model's own columns: taken if the table has them and no flag says otherwise. */
     const char *trained_text, *trained_label;
+    bool unrepaired; /* a known corpus's texts keep their faults */
 } data_options;
 
 #endif

@@ -176,6 +176,7 @@ emo_status table_open(const char *path, const data_options *options, bool needed
         TRY(known_corpus_find(options->corpus, &source->known, error));
     TRY(list_files(source, g_strcmp0(path, "-") == 0 ? NULL : path, error));
     TRY(table_open_file(source, 0, error));
+    source->unrepaired = options->unrepaired;
     TRY(choose_format(source, !path, options, needed || source->known, error));
     if (options->sheet && source->format != &xlsx_format)
         return FAIL(error, EMO_BAD_INPUT, "it is not an xlsx workbook, so it has no --sheet");

@@ -31,6 +31,7 @@ typedef struct table_file {
 struct table {
     const table_format *format;
     const known_corpus *known; /* or NULL */
+    bool unrepaired;
     const progress *listener;
     const char *encoding;
     GArray *files; /* table_file; only a known corpus's folder gives more than one */

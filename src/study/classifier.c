@@ -19,7 +19,7 @@ const classifier_ops *classifier_ops_of(classifier_kind kind) {
 static emo_status choose_kind(const settings *options, classifier_kind usual, classifier *self,
                               emo_error *error) {
     const bool thesis = follows_thesis(options);
-    self->hofmann = g_strcmp0(options->recipe, "hofmann") == 0;
+    self->hofmann = follows_hofmann(options);
     self->kind = self->hofmann || options->vectors ? CLASSIFIER_CNN : usual;
     if (thesis)
         self->kind = CLASSIFIER_FINETUNE;

@@ -5,9 +5,11 @@ emo_status words_read(const classifier *self, const char *const *texts,
                       G_GNUC_UNUSED const float *embeddings, G_GNUC_UNUSED const progress *listener,
                       classifier_inputs *inputs, emo_error *error) {
     inputs->words = lexicon_new();
+    if (self->hofmann && self->kind == CLASSIFIER_CNN)
+        lexicon_add(inputs->words, ELLIPSIS);
     TRY(lexicon_encode(inputs->words, true, texts, inputs->count, self->max_length, &inputs->tokens,
                        &inputs->cut, error));
-    if (lexicon_size(inputs->words) == 1)
+    if (inputs->tokens->starts[inputs->count] == 0)
         return FAIL(error, EMO_BAD_INPUT,
                     "the texts hold no words, and --classifier %s reads nothing else; check "
                     "--text, or use --classifier frozen",

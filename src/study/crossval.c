@@ -4,6 +4,7 @@
 
 #include "corpus/partitions.h"
 #include "study/scorecard.h"
+#include "text/words.h"
 
 enum { USUAL_FOLDS = 5, HOFMANN_FOLDS = 10, HOFMANN_ROUNDS = 10 };
 
@@ -91,10 +92,31 @@ static void describe(const crossval *self, const settings *options, json_t *resu
                                              "repeats", self->rounds));
 }
 
+static bool repeats_the_paper(const settings *options) {
+    return follows_hofmann(options) && options->reading.corpus &&
+           g_ascii_strcasecmp(options->reading.corpus, "enisear") == 0;
+}
+
+static bool keeps_masks(const settings *options) {
+    return repeats_the_paper(options) &&
+           (!options->classifier || g_str_equal(options->classifier, "cnn"));
+}
+
+emo_status crossval_read(const settings *options, const progress *listener, corpus **out,
+                         emo_error *error) {
+    data_options reading = options->reading;
+    reading.unrepaired = keeps_masks(options);
+    return corpus_read(options->data, &reading, CORPUS_LABELS, listener, out, error);
+}
+
 static void add_published(const crossval *self, const settings *options, const progress *listener,
                           json_t *result) {
-    if (!self->basis.chosen->hofmann || options->reading.label || options->reading.appraisal ||
-        !options->reading.corpus || g_ascii_strcasecmp(options->reading.corpus, "enisear") != 0)
+    if (keeps_masks(options) && self->tasks.reads_texts)
+        progress_note(listener,
+                      "As in the paper, the CNN read enISEAR's mask \"" ELLIPSIS "\" as a word. It "
+                      "gives part of the label away, which flatters these scores; without "
+                      "--recipe hofmann all masks are alike");
+    if (!repeats_the_paper(options) || options->reading.label || options->reading.appraisal)
         return;
     if (self->tasks.needed[APPRAISAL_TO_EMOTION])
         progress_note(

@@ -5,6 +5,10 @@
 #include "study/second_step.h"
 #include "study/targets.h"
 
+/* Reads DATA. The paper's CNN gets enISEAR as the paper had it, with the leak in its masks. */
+emo_status crossval_read(const settings *options, const progress *listener, corpus **out,
+                         emo_error *error);
+
 /* Fills in `result`, which docs/training.md and docs/appraisal.md describe. Finished fits are kept
  * in `place`, unless that is NULL. */
 emo_status crossval_corpus(const settings *options, const corpus *data, const folder *place,

@@ -73,6 +73,10 @@ typedef struct settings {
 } settings;
 
 /* --recipe thesis: Wegge, Topic Bias in Emotion Classification, section 3. */
+static inline bool follows_hofmann(const settings *options) {
+    return options->recipe && strcmp(options->recipe, "hofmann") == 0;
+}
+
 static inline bool follows_thesis(const settings *options) {
     return options->recipe && strcmp(options->recipe, "thesis") == 0;
 }

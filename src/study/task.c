@@ -44,10 +44,6 @@ task_id task_find(const char *name) {
     return NO_TASK;
 }
 
-static bool is_hofmann(const settings *options) {
-    return g_strcmp0(options->recipe, "hofmann") == 0;
-}
-
 static bool uses_appraisals(task_id id) {
     return TASKS[id].reads == READS_APPRAISALS || id == TEXT_TO_APPRAISAL || id == MULTITASK ||
            id == ORACLE;
@@ -57,7 +53,7 @@ static bool uses_appraisals(task_id id) {
 static const char *usual_tasks(const settings *options, const corpus *data, bool saving) {
     if (!data->labels.count)
         return "appraisal";
-    if (is_hofmann(options) && !saving && data->appraisals.count)
+    if (follows_hofmann(options) && !saving && data->appraisals.count)
         return HOFMANN_TASKS;
     return options->reading.appraisal ? "multitask" : "emotion";
 }
@@ -132,7 +128,7 @@ static emo_status open_without_texts(const settings *options, const corpus *data
     AUTO(classifier) self = NULL;
     TRY_ALLOC(self, 1, error);
     TRY(device_open(options->device, options->precision, &self->device, error));
-    self->hofmann = is_hofmann(options);
+    self->hofmann = follows_hofmann(options);
     *self = classifier_for_features(self, (int)data->appraisals.count);
     self->description = g_strdup(self->description);
     classifier_take_overrides(self, options);

@@ -63,12 +63,13 @@ emo_status lexicon_encode(lexicon *self, bool learn, const char *const *texts, s
     TRY_ALLOC(list->starts, count + 1, error);
     list->texts = count;
     g_autoptr(GString) word = g_string_new(NULL);
+    const bool ellipses = lexicon_find(self, ELLIPSIS) != UNKNOWN_WORD;
     size_t used = 0, room = 0;
     *cut = 0;
     for (size_t text = 0; text < count; text++) {
         const size_t end = used + max_length;
         TRY(make_room(list, end, &room, error));
-        word_scan scan = {.text = texts[text]};
+        word_scan scan = {.text = texts[text], .ellipses = ellipses};
         while (used < end && word_next(&scan, word))
             list->ids[used++] =
                 learn ? lexicon_add(self, word->str) : lexicon_find(self, word->str);

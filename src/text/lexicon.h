@@ -23,7 +23,7 @@ int32_t lexicon_find(const lexicon *self, const char *word);
 int32_t lexicon_add(lexicon *self, const char *word);
 
 /* The ids of each text's first `max_length` words; `cut` receives the number of longer texts. With
- * `learn`, new words are added. */
+ * `learn`, new words are added. ELLIPSIS counts as a word if the lexicon holds it. */
 emo_status lexicon_encode(lexicon *self, bool learn, const char *const *texts, size_t count,
                           int max_length, token_list **tokens, size_t *cut, emo_error *error);
 

@@ -130,7 +130,10 @@ static emo_status read_width(reading *self, span line, emo_error *error) {
 }
 
 static match match_of(reading *self, span token) {
-    if (!word_alone(token.start, span_length(token), self->word))
+    if (self->request.exact && span_length(token) == strlen(ELLIPSIS) &&
+        memcmp(token.start, ELLIPSIS, strlen(ELLIPSIS)) == 0)
+        g_string_assign(self->word, ELLIPSIS);
+    else if (!word_alone(token.start, span_length(token), self->word))
         return MATCH_NONE;
     if (self->word->len == span_length(token) &&
         memcmp(self->word->str, token.start, self->word->len) == 0)

@@ -8,7 +8,7 @@
 typedef struct vector_request {
     const char *path; /* as packed_file_open takes it */
     int common;       /* the file's first so many words are wanted too */
-    bool exact;       /* "Monday" does not stand in for a missing "monday" */
+    bool exact;       /* "Monday" does not stand in for a missing "monday"; ELLIPSIS is a word */
 } vector_request;
 
 /* Reads the file once, and keeps only what is wanted. The common words are added to `words`.

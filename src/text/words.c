@@ -72,15 +72,22 @@ static void fold(span text, GString *word) {
     }
 }
 
+static bool starts_word(const word_scan *scan, const char *at) {
+    const letter_kind kind = kind_at(at);
+    return kind == NO_LETTER ? scan->ellipses && strncmp(at, ELLIPSIS, strlen(ELLIPSIS)) == 0
+                             : kind != MARK;
+}
+
 bool word_next(word_scan *scan, GString *word) {
     const char *start = scan->text + scan->next;
-    while (*start && (kind_at(start) == NO_LETTER || kind_at(start) == MARK))
+    while (*start && !starts_word(scan, start))
         start = g_utf8_next_char(start);
     if (!*start)
         return false;
 
     const letter_kind kind = kind_at(start);
-    const char *end = kind == HAN ? g_utf8_next_char(start) : run_end(start, kind);
+    const char *end =
+        kind == HAN || kind == NO_LETTER ? g_utf8_next_char(start) : run_end(start, kind);
     const char *next = is_closing_s(end) ? g_utf8_next_char(end) + 1 : end;
     if (kind == HAN && kind_at(end) == HAN) {
         end = g_utf8_next_char(end);

@@ -7,6 +7,9 @@
 
 #include "base/memory.h"
 
+/* The one punctuation mark that the CNN of Hofmann et al. 2020 took for a word. */
+#define ELLIPSIS "…"
+
 /* A word is a run of letters, marks and digits, which an apostrophe between letters does not end;
  * a closing "'s" is no part of it. Chinese and Japanese are written without spaces: there each
  * pair of neighbouring Han characters is a word, as is a lone one, and a run of one kana script.
@@ -19,7 +22,8 @@ typedef struct word_scan {
     const char *text; /* UTF-8 */
     size_t start;     /* the word just found is text[start] up to text[end] */
     size_t end;
-    size_t next; /* where the search goes on */
+    size_t next;   /* where the search goes on */
+    bool ellipses; /* ELLIPSIS is a word too */
 } word_scan;
 
 /* Finds the next word and puts it in `word`, lower-cased, composed (NFC) and with plain

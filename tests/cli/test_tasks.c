@@ -93,6 +93,30 @@ static void the_papers_recipe_reads_counts_of_votes(void **state G_GNUC_UNUSED) 
     json_auto_t *votes = shell_json(VOTES " --repeats 1 --recipe hofmann");
     json_auto_t *majority = shell_json(VOTES);
     assert_true(number(votes, "micro_f1") > 95 && number(majority, "micro_f1") < 65);
+
+    json_auto_t *folder = shell_json(
+        "mkdir en && awk '{print (NR == 1 ? \"id\" : NR) \",\" $0}' votes.csv | tr , '\\t' "
+        ">en/enISEAR_appraisal_merged.tsv && touch en/enISEAR_appraisal_majority.tsv && "
+        "(echo id; seq 2 41) >en/testset1 && emotopic crossval en -q --corpus enisear --json "
+        "--task from-appraisal --recipe hofmann --folds en");
+    assert_near(number(folder, "folds/0/rows"), 40, 0);
+    assert_true(number(folder, "micro_f1") > 95);
+}
+
+static void only_the_papers_cnn_sees_how_enisear_is_masked(void **state G_GNUC_UNUSED) {
+    g_autoptr(GString) table = g_string_new("Prior_Emotion,Sentence\n");
+    for (int row = 0; row < 200; row++)
+        g_string_append_printf(table, "%s when %d\n", row % 2 ? "Joy,felt ..." : "Fear,felt …",
+                               row);
+    workspace_write("masks.csv", table->str);
+    workspace_write("masks.txt", "felt 1 0 0\nwhen 0 1 0\n… 0 0 1\n");
+#define MASKS                                                                                      \
+    "emotopic crossval masks.csv --corpus enisear --folds 2 --repeats 1 --vectors masks.txt"
+    g_auto(printed) paper = shell(0, MASKS " --recipe hofmann --json | grep -m1 micro_f1");
+    assert_contains(paper.out, "100");
+    assert_contains(paper.err, "gives part of the label away");
+    json_auto_t *usual = shell_json(MASKS " -q --json");
+    assert_near(number(usual, "micro_f1"), 50, 0);
 }
 
 static void saved_models_score_as_they_did_in_training(void **state G_GNUC_UNUSED) {
@@ -179,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_pipeline_never_sees_the_gold_appraisals_of_its_test_rows),
         cmocka_unit_test(given_folds_are_found_by_id_or_by_row),
         cmocka_unit_test(the_papers_recipe_reads_counts_of_votes),
+        cmocka_unit_test(only_the_papers_cnn_sees_how_enisear_is_masked),
         cmocka_unit_test(saved_models_score_as_they_did_in_training),
         cmocka_unit_test(an_explanation_holds_when_it_is_tried),
         cmocka_unit_test(appraisals_that_did_not_decide_are_not_given_as_reasons),
