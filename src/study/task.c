@@ -129,6 +129,8 @@ static emo_status open_without_texts(const settings *options, const corpus *data
     TRY_ALLOC(self, 1, error);
     TRY(device_open(options->device, options->precision, &self->device, error));
     self->hofmann = follows_hofmann(options);
+    if (g_strcmp0(options->classifier, "linear") == 0)
+        self->kind = CLASSIFIER_LINEAR;
     *self = classifier_for_features(self, (int)data->appraisals.count);
     self->description = g_strdup(self->description);
     classifier_take_overrides(self, options);

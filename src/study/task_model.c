@@ -183,6 +183,11 @@ emo_status task_model_parse_grounds(const task_model *self, const char *line, si
         grounds[found] = (float)g_ascii_strtod(at, &end);
         if (end == at || !isfinite(grounds[found]))
             break;
+        if (self->appraisals.task != TASK_RATING && (grounds[found] < 0 || grounds[found] > 1))
+            return FAIL(error, EMO_BAD_INPUT,
+                        "line %zu: %s is %.*s, but the model learnt it as no or yes; give a number "
+                        "from 0 to 1",
+                        number, self->appraisals.labels[found], (int)MIN(end - at, 40), at);
     }
     if (found == self->appraisals.count && !*at)
         return EMO_OK;

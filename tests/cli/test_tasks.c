@@ -80,6 +80,12 @@ static void given_folds_are_found_by_id_or_by_row(void **state G_GNUC_UNUSED) {
     assert_refused(2, FROM_APPRAISAL " --folds 1", "a number from 2");
 }
 
+static void a_linear_second_step_needs_no_text_task(void **state G_GNUC_UNUSED) {
+    json_auto_t *alone = shell_json(FROM_APPRAISAL " --classifier linear --folds 2");
+    assert_text(alone, "model", "a linear model");
+    assert_int_equal(json_array_size(member(alone, "classifier/head/hidden")), 0);
+}
+
 static void the_papers_recipe_reads_counts_of_votes(void **state G_GNUC_UNUSED) {
     g_autoptr(GString) table = g_string_new(
         "Prior_Emotion,Sentence,Attention,Certainty,Effort,Pleasant,Responsibility,Control,"
@@ -191,6 +197,7 @@ static void mistakes_get_a_remedy(void **state G_GNUC_UNUSED) {
         2, "emotopic crossval test.csv --task joint --label pleasant,loss --appraisal valence",
         "one label for each row");
     assert_refused(2, "echo so sad | emotopic predict models/from-appraisal", "2 numbers");
+    assert_refused(2, "echo 0,3 | emotopic predict models/from-appraisal", "loss is 3");
     assert_refused(2,
                    "cp -r models/pipeline mixed && cp models/joint/second-step/* mixed/second-step;"
                    "echo so sad | emotopic predict mixed",
@@ -202,6 +209,7 @@ int main(void) {
         cmocka_unit_test(tasks_share_folds_and_fits_and_resume),
         cmocka_unit_test(a_pipeline_never_sees_the_gold_appraisals_of_its_test_rows),
         cmocka_unit_test(given_folds_are_found_by_id_or_by_row),
+        cmocka_unit_test(a_linear_second_step_needs_no_text_task),
         cmocka_unit_test(the_papers_recipe_reads_counts_of_votes),
         cmocka_unit_test(only_the_papers_cnn_sees_how_enisear_is_masked),
         cmocka_unit_test(saved_models_score_as_they_did_in_training),
