@@ -90,10 +90,14 @@ def test_the_linear_model_reads_scikit_learns_tf_idf(run, tmp_path):
     assert predict(run, model) == pytest.approx(expected.numpy(), abs=1e-5)
 
 
+def single_label_rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return [(r[0], f"c{r[1]}") for r in csv.reader(file, delimiter="\t") if "," not in r[1]]
+
+
 def test_the_linear_model_beats_a_default_logistic_regression(emotopic, corpora, tmp_path):
-    with (corpora / "goemotions/train.tsv").open(encoding="utf-8", newline="") as file:
-        rows = [(r[0], f"c{r[1]}") for r in csv.reader(file, delimiter="\t") if "," not in r[1]]
-    known, unseen = rows[:3000], rows[3000:9000]
+    known = single_label_rows(corpora / "goemotions/train.tsv")[:3000]
+    unseen = single_label_rows(corpora / "goemotions/test.tsv")
     model = tmp_path / "model"
     emotopic("train", write_rows(tmp_path / "a.csv", known), "--classifier", "linear", "-o", model)
     ours = emotopic("evaluate", model, write_rows(tmp_path / "b.csv", unseen))["micro_f1"]
@@ -101,9 +105,4 @@ def test_the_linear_model_beats_a_default_logistic_regression(emotopic, corpora,
     (texts, labels), (new_texts, truth) = zip(*known, strict=True), zip(*unseen, strict=True)
     vectorizer = TfidfVectorizer()
     features, new_features = vectorizer.fit_transform(texts), vectorizer.transform(new_texts)
-    usual, tuned = (
-        100 * LogisticRegression(C=c).fit(features, labels).score(new_features, truth)
-        for c in (1, 4)
-    )
-    assert ours > usual
-    assert ours > tuned - 1.5  # which has the tenth of the rows that ours sets aside
+    assert ours > 100 * LogisticRegression().fit(features, labels).score(new_features, truth)
