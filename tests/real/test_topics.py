@@ -151,7 +151,8 @@ def test_the_thesis_lda_is_scikit_learns(thesis_lda, enisear):
     reader = TfidfVectorizer(
         vocabulary=manifest["vocabulary"], token_pattern=r"[^\W_]+(?:'(?!s\b)\w+)*"
     )
-    texts = [text.replace("\u2019", "'") for text, _ in enisear]
+    repaired = (" ".join(text.replace("…", "...").split()) for text, _ in enisear)
+    texts = [text.replace("\u2019", "'") for text in repaired]
     features = reader.fit_transform(sorted(set(texts)))
     assert tensors["idf"] == pytest.approx(reader.idf_, rel=1e-5)
 
