@@ -70,7 +70,7 @@ const option option_table[] = {
      "the column of labels, or one column for each label"},
     {"label-type", READS, FIELD(reading.label_type), "single|multi|rating", NULL,
      "the kind of label, if the cells do not show it"},
-    {"appraisal", READS_LABELS | AGREEMENT, FIELD(reading.appraisal), "COL,...", NULL,
+    {"appraisal", (READS_LABELS & ~TRANSFER) | AGREEMENT, FIELD(reading.appraisal), "COL,...", NULL,
      "columns of appraisals, as 0/1 or ratings"},
     {"topic", INSPECT | FINDS_TOPICS, FIELD(reading.topic), "COL", NULL,
      "your own topics, used in place of finding any"},

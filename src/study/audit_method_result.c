@@ -3,26 +3,16 @@
 #include <math.h>
 
 #include "study/audit_words.h"
-
-static void set_number(json_t *object, const char *name, double value) {
-    json_object_set_new(object, name, json_float(value));
-}
+#include "study/scorecard.h"
 
 static json_t *per_label_json(const audit_subject *subject, const metrics *scores) {
     json_t *list = json_array();
     for (int label = 0; label < subject->data.labels; label++) {
-        const label_metrics *own = &scores->per_label[label];
         json_t *entry = json_pack("{ss}", "name", subject->source->labels.names[label]);
-        if (subject->data.task == TASK_RATING) {
-            set_number(entry, "rmse",
-                       own->rmse * (subject->highest[label] - subject->lowest[label]));
-            set_number(entry, "r", own->r);
-        } else {
-            set_number(entry, "precision", own->precision);
-            set_number(entry, "recall", own->recall);
-            set_number(entry, "f1", own->f1);
-            json_object_set_new(entry, "support", json_integer((json_int_t)own->support));
-        }
+        const task_kind task = subject->data.task;
+        const double scale =
+            task == TASK_RATING ? subject->highest[label] - subject->lowest[label] : 1;
+        scorecard_label(entry, task, &scores->per_label[label], scale);
         json_array_append_new(list, entry);
     }
     return list;

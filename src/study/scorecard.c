@@ -20,24 +20,27 @@ void note_cut_texts(const progress *listener, size_t cut) {
                       cut == 1 ? "text was" : "texts were");
 }
 
-static void set_number(json_t *object, const char *name, double value) {
+void set_number(json_t *object, const char *name, double value) {
     json_object_set_new(object, name, json_float(value));
+}
+
+void scorecard_label(json_t *entry, task_kind task, const label_metrics *own, double scale) {
+    if (task == TASK_RATING) {
+        set_number(entry, "rmse", own->rmse * scale);
+        set_number(entry, "r", own->r);
+    } else {
+        set_number(entry, "precision", own->precision);
+        set_number(entry, "recall", own->recall);
+        set_number(entry, "f1", own->f1);
+        json_object_set_new(entry, "support", json_integer((json_int_t)own->support));
+    }
 }
 
 static json_t *labels_json(const target_info *meaning, const metrics *scores) {
     json_t *labels = json_object();
     for (int label = 0; label < meaning->count; label++) {
-        const label_metrics *own = &scores->per_label[label];
         json_t *entry = json_object();
-        if (meaning->task == TASK_RATING) {
-            set_number(entry, "rmse", own->rmse);
-            set_number(entry, "r", own->r);
-        } else {
-            set_number(entry, "precision", own->precision);
-            set_number(entry, "recall", own->recall);
-            set_number(entry, "f1", own->f1);
-            json_object_set_new(entry, "support", json_integer((json_int_t)own->support));
-        }
+        scorecard_label(entry, meaning->task, &scores->per_label[label], 1);
         json_object_set_new(labels, meaning->labels[label], entry);
     }
     return labels;

@@ -3,6 +3,7 @@
 #define EMO_STUDY_SCORECARD_H
 
 #include "corpus/corpus.h"
+#include "stats/metrics.h"
 #include "store/classifier_info.h"
 
 /* Adds what opens each of their results: format, version, rows, dropped and truncated. */
@@ -15,6 +16,12 @@ void note_cut_texts(const progress *listener, size_t cut);
  * under the target's name. `truth` and `answers` are [rows, labels]. */
 emo_status scorecard_add(json_t *result, const target_info *meaning, const float *truth,
                          const float *answers, size_t rows, emo_error *error);
+
+/* Sets a member to a number with a float's digits, or to null unless it is finite. */
+void set_number(json_t *object, const char *name, double value);
+
+/* Adds one label's scores to `entry`. A rating's error is multiplied by `scale`. */
+void scorecard_label(json_t *entry, task_kind task, const label_metrics *own, double scale);
 
 /* The name in a column of `width` characters, cut if need be; a negative width aligns it left. */
 void print_name(GString *out, const char *name, int width);
