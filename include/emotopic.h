@@ -56,6 +56,12 @@ EMO_API emo_status emo_job_new(const char *command, emo_job **out, emo_error *er
 /* Checks and copies `value`. A switch takes "true" or "false"; NULL restores the default. */
 EMO_API emo_status emo_job_set(emo_job *job, const char *name, const char *value, emo_error *error);
 
+/* Copies `size` bytes into a file in memory, which never reaches a disk. Any option that takes a
+ * file takes `*path`, until the job is freed or given that `name` again. The name, such as
+ * "rows.csv", shows the format and stands for the data in messages. */
+EMO_API emo_status emo_job_give(emo_job *job, const char *name, const void *bytes, size_t size,
+                                const char **path, emo_error *error);
+
 /* The option's value or default; NULL if it has neither. Valid until the option is set again. */
 EMO_API const char *emo_job_get(const emo_job *job, const char *name);
 
@@ -75,6 +81,39 @@ EMO_API const char *emo_result_summary(const emo_result *result);
 /* Both take NULL. */
 EMO_API void emo_job_free(emo_job *job);
 EMO_API void emo_result_free(emo_result *result);
+
+/* Models: a classifier or an encoder that stays loaded, and answers into the caller's arrays */
+
+typedef struct emo_model emo_model;
+
+typedef struct emo_output {
+    const char *name;   /* such as "joy" */
+    const char *target; /* "label" or "appraisal" */
+    const char *task;   /* "single", "multi" or "rating" */
+} emo_output;
+
+/* Loads the model that a job for "predict" or "embed" would use. The job needs no data or output,
+ * and may be freed afterwards. */
+EMO_API emo_status emo_model_open(const emo_job *job, emo_model **out, emo_error *error);
+
+/* The numbers that it gives for each text: a classifier's outputs, or an embedding's values. */
+EMO_API size_t emo_model_width(const emo_model *model);
+
+/* What a classifier's output means; false past the last. The strings last as long as the model. */
+EMO_API bool emo_model_output_at(const emo_model *model, size_t index, emo_output *out);
+
+/* The output for a label, however the training data spelt it ("Joy", "joy"; "1", "1.0"); or -1. */
+EMO_API int emo_model_find(const emo_model *model, const char *label);
+
+EMO_API void emo_model_on_progress(emo_model *model, emo_progress_fn callback, void *user);
+
+/* Fills [count, width] `scores` with probabilities, ratings or embeddings. A classifier fills
+ * `answers`, unless NULL, with 1 for each label that it chooses and 0 for the others, or with the
+ * ratings. Row i is always that of texts[i]; for a NULL or blank text it is all NaN. */
+EMO_API emo_status emo_model_run(emo_model *model, const char *const *texts, size_t count,
+                                 float *scores, float *answers, emo_error *error);
+
+EMO_API void emo_model_free(emo_model *model); /* takes NULL */
 
 /* What there is, for help texts and bindings. These strings are never freed. */
 

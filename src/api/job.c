@@ -1,5 +1,6 @@
 #include "api/job.h"
 
+#include <omp.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -20,9 +21,26 @@ emo_status emo_job_new(const char *name, emo_job **out, emo_error *error) {
 }
 
 void emo_job_free(emo_job *job) {
-    if (job)
-        g_hash_table_unref(job->values);
+    if (!job)
+        return;
+    g_hash_table_unref(job->values);
+    memory_files_clear(&job->given);
     free(job);
+}
+
+emo_status job_copy(const emo_job *job, emo_job **out, emo_error *error) {
+    TRY(emo_job_new(job->command->about.name, out, error));
+    GHashTableIter each;
+    gpointer name, value;
+    g_hash_table_iter_init(&each, job->values);
+    while (g_hash_table_iter_next(&each, &name, &value))
+        g_hash_table_insert((*out)->values, name, g_strdup(value));
+    return EMO_OK;
+}
+
+emo_status emo_job_give(emo_job *job, const char *name, const void *bytes, size_t size,
+                        const char **path, emo_error *error) {
+    return memory_files_add(&job->given, name, bytes, size, path, error);
 }
 
 static bool takes(const emo_job *job, const option *row) {
@@ -94,21 +112,35 @@ bool emo_job_option_at(const emo_job *job, size_t index, emo_option *out) {
     return false;
 }
 
+emo_status job_check_required(const emo_job *job, emo_error *error) {
+    for (const option *row = option_table; row->name; row++) {
+        if (!row->required || !takes(job, row) || value_of(job, row))
+            continue;
+        g_autofree char *flag = row->positional ? g_strdup(row->value)
+                                                : g_strdup_printf("--%s %s", row->name, row->value);
+        return FAIL(error, EMO_BAD_INPUT, "%s needs %s: %s. For example: %s",
+                    job->command->about.name, flag, row->help, job->command->about.example);
+    }
+    return EMO_OK;
+}
+
 emo_status job_settings(const emo_job *job, settings *out, emo_error *error) {
     *out = (settings){0};
     /* Studies share code, so options of other commands get their defaults too. */
-    for (const option *row = option_table; row->name; row++) {
-        if (!takes(job, row) && find_option(job, row->name))
-            continue;
-        const char *value = value_of(job, row);
-        if (!value && row->required && takes(job, row)) {
-            g_autofree char *flag = row->positional
-                                        ? g_strdup(row->value)
-                                        : g_strdup_printf("--%s %s", row->name, row->value);
-            return FAIL(error, EMO_BAD_INPUT, "%s needs %s: %s. For example: %s",
-                        job->command->about.name, flag, row->help, job->command->about.example);
-        }
-        TRY(option_parse(row, value, out, error));
-    }
+    for (const option *row = option_table; row->name; row++)
+        if (takes(job, row) || !find_option(job, row->name))
+            TRY(option_parse(row, value_of(job, row), out, error));
     return EMO_OK;
+}
+
+thread_scope threads_enter(settings *options) {
+    const thread_scope scope = {omp_get_max_threads()};
+    if (options->threads == 0)
+        options->threads = scope.callers;
+    omp_set_num_threads(options->threads);
+    return scope;
+}
+
+void threads_leave(thread_scope *scope) {
+    omp_set_num_threads(scope->callers);
 }

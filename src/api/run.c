@@ -1,5 +1,4 @@
 /* Running a job, and its result. */
-#include <omp.h>
 #include <string.h>
 
 #include "api/job.h"
@@ -38,16 +37,22 @@ static bool gather_records(void *array, const char *lines, size_t size) {
     return true;
 }
 
-/* The number of threads is the calling thread's own setting, so it is put back afterwards. */
+static bool relay_progress(void *user, const char *stage, double done, double total) {
+    const emo_job *job = user;
+    g_autofree char *shown = g_strdup(stage);
+    memory_files_shorten(&job->given, shown);
+    return job->listener.callback(job->listener.user, shown, done, total);
+}
+
 static emo_status run_study(const emo_job *job, study_output *output, emo_error *error) {
     settings options;
+    TRY(job_check_required(job, error));
     TRY(job_settings(job, &options, error));
-    const int callers_threads = omp_get_max_threads();
-    if (options.threads == 0)
-        options.threads = callers_threads;
-    omp_set_num_threads(options.threads);
-    const emo_status status = job->command->run(&options, &job->listener, output, error);
-    omp_set_num_threads(callers_threads);
+    g_auto(thread_scope) threads = threads_enter(&options);
+    const progress listener = {job->listener.callback ? relay_progress : NULL, (void *)job};
+    const emo_status status = job->command->run(&options, &listener, output, error);
+    if (status != EMO_OK)
+        memory_files_shorten(&job->given, error->message);
     return status;
 }
 
@@ -69,6 +74,8 @@ emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *error) {
     result->json = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     if (!result->json)
         return FAIL_MEMORY(error, "the result");
+    memory_files_shorten(&job->given, result->json);
+    memory_files_shorten(&job->given, result->summary->str);
     *out = TAKE(result);
     return EMO_OK;
 }
