@@ -44,15 +44,35 @@ static int compare_categories(const category_set *set, int32_t a, int32_t b) {
     return set->ids ? set->ids[a] - set->ids[b] : 0;
 }
 
+static int compare_besides_text(const corpus *data, int32_t a, int32_t b) {
+    int order = compare_labels(&data->labels, a, b);
+    order = order ? order : compare_labels(&data->appraisals, a, b);
+    order = order ? order : compare_categories(&data->topics, a, b);
+    return order ? order : compare_categories(&data->groups, a, b);
+}
+
 static int compare_rows(const void *left, const void *right, void *user) {
     const corpus *data = user;
     const sort_entry *a = left, *b = right;
     int order = compare_texts(data, a, b);
-    order = order ? order : compare_labels(&data->labels, a->row, b->row);
-    order = order ? order : compare_labels(&data->appraisals, a->row, b->row);
-    order = order ? order : compare_categories(&data->topics, a->row, b->row);
-    order = order ? order : compare_categories(&data->groups, a->row, b->row);
+    order = order ? order : compare_besides_text(data, a->row, b->row);
     return order ? order : a->row - b->row;
+}
+
+emo_status canonical_break_ties(const corpus *data,
+                                int (*compare)(const void *, const void *, void *), void *user,
+                                int32_t **out, emo_error *error) {
+    int32_t *order;
+    TRY_ALLOC(order, data->rows, error);
+    memcpy(order, data->order, data->rows * sizeof *order);
+    for (size_t start = 0, end = 1; start < data->rows; start = end++) {
+        while (end < data->rows && data->text_ids[order[end]] == data->text_ids[order[start]] &&
+               compare_besides_text(data, order[end], order[start]) == 0)
+            end++;
+        qsort_r(order + start, end - start, sizeof *order, compare, user);
+    }
+    *out = order;
+    return EMO_OK;
 }
 
 /* Hashes are uniform, so their top bits cut the rows into buckets that are quick to sort. */

@@ -6,8 +6,8 @@
 #include "corpus/cell.h"
 #include "corpus/suggest.h"
 
-static const char *const flags[ROLES] = {"--text",  "--label", "--appraisal",
-                                         "--topic", "--group", "--gold"};
+static const char *const flags[ROLES] = {"--text",  "--label", "--appraisal",  "--topic",
+                                         "--group", "--gold",  "--predictions"};
 
 static void list_clear(column_list *list) {
     g_free(list->indices);
@@ -108,6 +108,13 @@ static const char *if_present(const table *source, const char *name, const char 
     return name && match_name(source, name, &column) == 1 ? name : otherwise;
 }
 
+/* A column of that name comes first. */
+static bool names_file(const table *source, const char *name) {
+    g_auto(column_list) list = {0};
+    return name && (g_str_equal(name, "-") || g_file_test(name, G_FILE_TEST_EXISTS)) &&
+           resolve(&list, source, name, true, NULL) != EMO_OK;
+}
+
 /* The flags, with a model's or a known corpus's columns where there are none. */
 static void wanted_columns(const table *source, const data_options *options,
                            const char *wanted[ROLES]) {
@@ -118,6 +125,8 @@ static void wanted_columns(const table *source, const data_options *options,
         options->label ? options->label : if_present(source, options->trained_label, known->label);
     wanted[ROLE_APPRAISAL] = options->appraisal;
     wanted[ROLE_GOLD] = options->gold;
+    wanted[ROLE_PREDICTION] =
+        names_file(source, options->predictions) ? NULL : options->predictions;
     wanted[ROLE_TOPIC] = options->topic;
     wanted[ROLE_GROUP] = options->group ? options->group : known->group;
     for (int role = ROLE_LABEL; role <= ROLE_APPRAISAL; role++)
@@ -133,9 +142,11 @@ static emo_status resolve_all(const table *source, const data_options *options, 
     const char *wanted[ROLES];
     wanted_columns(source, options, wanted);
     for (int role = 0; role < ROLES; role++) {
-        const bool several = role == ROLE_LABEL || role == ROLE_APPRAISAL;
+        const bool several =
+            role == ROLE_LABEL || role == ROLE_APPRAISAL || role == ROLE_PREDICTION;
         if (wanted[role] && resolve(&plan->of[role], source, wanted[role], several, error)) {
-            error_prefix(error, "%s", flags[role]);
+            error_prefix(error, "%s%s", flags[role],
+                         role == ROLE_PREDICTION ? " names no file" : "");
             return EMO_BAD_INPUT;
         }
     }

@@ -11,6 +11,7 @@ typedef enum column_role {
     ROLE_TOPIC,
     ROLE_GROUP,
     ROLE_GOLD,
+    ROLE_PREDICTION,
     ROLES,
 } column_role;
 

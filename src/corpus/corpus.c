@@ -4,6 +4,7 @@
 #include "corpus/cell.h"
 #include "corpus/labels.h"
 #include "corpus/scheme.h"
+#include "corpus/table_copy.h"
 
 typedef struct row_place {
     size_t line;
@@ -13,6 +14,7 @@ typedef struct row_place {
 /* A file on its way to a corpus. The per-row arrays hold the rows that have a text. */
 typedef struct draft {
     table *source;
+    table_copy *copy; /* the corpus's, or NULL */
     scheme *rules;
     column_plan plan;
     size_t rows;
@@ -74,6 +76,8 @@ static emo_status read_rows(draft *work, const progress *listener, emo_error *er
         if (!work->source->row->line)
             return number > 1 ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it has no rows of data");
         TRY(add_row(work, number, scratch, error));
+        if (work->copy)
+            TRY(table_copy_add(work->copy, work->source, error));
         if (number % ROWS_PER_REPORT == 0) {
             const double share = table_share(work->source);
             TRY(progress_report(listener, "Reading", MAX(share, 0), 1, error));
@@ -163,11 +167,15 @@ char *dropped_row_place(const dropped_row *row) {
 }
 
 static void describe(draft *work, corpus *data) {
-    char **names[ROLES] = {&data->columns.text,  &data->columns.label, &data->columns.appraisal,
-                           &data->columns.topic, &data->columns.group, &data->columns.gold};
+    char **names[ROLES] = {
+        &data->columns.text,  &data->columns.label, &data->columns.appraisal,  &data->columns.topic,
+        &data->columns.group, &data->columns.gold,  &data->columns.predictions};
     for (int role = 0; role < ROLES; role++)
         if (work->plan.of[role].count > 0)
             *names[role] = g_strjoinv(",", work->plan.of[role].names);
+    const column_list *answers = &work->plan.of[ROLE_PREDICTION];
+    data->prediction_count = answers->count;
+    data->prediction_columns = g_memdup2(answers->indices, answers->count * sizeof(size_t));
     data->format = work->source->description;
     data->dropped_count = work->dropped.size / sizeof *data->dropped;
     data->dropped = TAKE(work->dropped.data);
@@ -251,6 +259,8 @@ static emo_status read_into(draft *work, const char *path, const data_options *o
     const bool has_columns =
         labelled || options->label || options->topic || options->group || options->gold;
     TRY(table_open(path, options, has_columns, listener, &work->source, error));
+    if (options->copied || options->predictions)
+        work->copy = data->copy = table_copy_new(work->source);
     TRY(scheme_open(options, work->source->known, &work->rules, error));
     TRY(columns_plan(work->source, options, labelled, listener, &work->plan, error));
     TRY(read_rows(work, listener, error));
@@ -308,6 +318,9 @@ void corpus_free(corpus *data) {
     g_free(data->columns.topic);
     g_free(data->columns.group);
     g_free(data->columns.gold);
+    g_free(data->columns.predictions);
+    g_free(data->prediction_columns);
+    table_copy_free(data->copy);
     free(data->row_numbers);
     free(data->order);
     free(data->texts);

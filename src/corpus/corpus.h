@@ -36,7 +36,7 @@ typedef struct dropped_row {
 
 /* The columns that were read, as the flags would name them; NULL for those that were not. */
 typedef struct column_names {
-    char *text, *label, *appraisal, *topic, *group, *gold;
+    char *text, *label, *appraisal, *topic, *group, *gold, *predictions;
 } column_names;
 
 typedef struct corpus {
@@ -64,6 +64,10 @@ typedef struct corpus {
     dropped_row *dropped;
 
     char *scheme, *threshold; /* as the flags gave them, or NULL */
+
+    struct table_copy *copy;    /* NULL unless the options ask for it */
+    size_t *prediction_columns; /* in it */
+    size_t prediction_count;
 
     char *text_bytes;  /* what `texts` points into */
     char **file_names; /* what `dropped` points to */

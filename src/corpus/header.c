@@ -91,8 +91,9 @@ static int row_vote(const sample *first, size_t r, bool *unopposed) {
 }
 
 static bool was_asked_for(const char *cell, const data_options *options) {
-    const char *const lists[] = {options->text,  options->label, options->appraisal,
-                                 options->topic, options->group, options->gold};
+    const char *const lists[] = {options->text,       options->label, options->appraisal,
+                                 options->topic,      options->group, options->gold,
+                                 options->predictions};
     double number;
     bool asked = false;
     for (size_t i = 0; i < COUNT_OF(lists) && *cell && !cell_number(cell, &number); i++) {

@@ -21,6 +21,7 @@ struct line_reader {
     size_t start, scanned; /* in `text`: the next line, and how far it is known not to end */
     char line_end;         /* 0 until the first block shows it */
     size_t number;
+    GString *tap; /* borrowed, or NULL */
 };
 
 emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
@@ -162,6 +163,9 @@ emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *er
     line->size = reader->scanned - reader->start;
     TRY(check_line(reader, line, error));
     reader->number++;
+    if (reader->tap)
+        g_string_append_c(g_string_append_len(reader->tap, line->bytes, (gssize)line->size),
+                          reader->line_end);
     reader->start = reader->scanned = MIN(reader->scanned + 1, reader->text.size);
     while (line->size > 0 && line->bytes[line->size - 1] == '\r')
         line->size--;
@@ -183,10 +187,16 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
     }
     reader->start = reader->scanned = reader->number = 0;
     reader->hold = reader->hold && !last;
+    if (reader->tap)
+        g_string_truncate(reader->tap, 0);
     input_line line;
     for (size_t skipped = 1; skipped < number; skipped++)
         TRY(line_reader_next(reader, &line, error));
     return EMO_OK;
+}
+
+void line_reader_tap(line_reader *reader, GString *copy) {
+    reader->tap = copy;
 }
 
 size_t line_reader_count(const line_reader *reader) {

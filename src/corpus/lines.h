@@ -32,6 +32,10 @@ emo_status line_reader_next(line_reader *reader, input_line *line, emo_error *er
  * says that it is the `last`. */
 emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo_error *error);
 
+/* From now on each line is also added to `copy` as it stands, with a line end. A rewind empties
+ * that first. */
+void line_reader_tap(line_reader *reader, GString *copy);
+
 /* The number of the last line read. */
 size_t line_reader_count(const line_reader *reader);
 

@@ -12,7 +12,8 @@ typedef struct data_options {
     const char *appraisal;  /* several columns */
     const char *topic;
     const char *group;
-    const char *gold; /* true topics, to score those that are found */
+    const char *gold;        /* true topics, to score those that are found */
+    const char *predictions; /* columns of a classifier's answers, or else a file of them */
     const char *encoding;
     const char *format;    /* "csv", "tsv", "json", "jsonl" or "lines" */
     const char *sheet;     /* of a workbook: a name, or a number from 1 */
@@ -23,6 +24,7 @@ typedef struct data_options {
     /* A model's own columns: taken if the table has them and no flag says otherwise. */
     const char *trained_text, *trained_label;
     bool unrepaired; /* a known corpus's texts keep their faults */
+    bool copied;     /* the corpus keeps a copy of its table, as it does for `predictions` */
 } data_options;
 
 #endif

@@ -58,6 +58,10 @@ bool scheme_leaves_out(scheme *rules, const char *label) {
     return left_out;
 }
 
+const char *scheme_rule_for(const scheme *rules, const char *label) {
+    return own_rule(rules->for_labels, label);
+}
+
 const char *scheme_unified_appraisal(const char *name) {
     g_autofree char *key = cell_key(name);
     return swap_find(unified_appraisals, key);

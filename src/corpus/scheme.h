@@ -15,6 +15,9 @@ DEFINE_AUTO(scheme)
 
 bool scheme_leaves_out(scheme *rules, const char *label);
 
+/* What a rule that names this label makes of it: "" if it is left out, NULL without such a rule. */
+const char *scheme_rule_for(const scheme *rules, const char *label);
+
 /* Changes the labels and appraisals. Rows whose one label is left out must be gone by now. */
 emo_status scheme_apply(const scheme *rules, const progress *listener, corpus *data,
                         emo_error *error);
