@@ -61,7 +61,7 @@ enum { MAX_HIDDEN_LAYERS = 2 };
 
 /* Dense layers, always in fp32. BERT's pooler is a hidden layer with tanh. */
 typedef struct head_config {
-    int outputs; /* of all targets, side by side; 0: no head, the model gives the pooled vector */
+    int outputs; /* of all targets, side by side; 0: the model gives what an output layer reads */
     float input_dropout;
     int hidden_count;
     hidden_layer hidden[MAX_HIDDEN_LAYERS];
@@ -100,8 +100,15 @@ static inline int model_pooled_width(const model_config *config) {
     return config->encoder.layers ? config->encoder.width : config->features;
 }
 
+/* The width of the vector that the output layer reads. */
+static inline int model_top_width(const model_config *config) {
+    const head_config *head = &config->head;
+    return head->hidden_count ? head->hidden[head->hidden_count - 1].width
+                              : model_pooled_width(config);
+}
+
 static inline int model_output_width(const model_config *config) {
-    return config->head.outputs ? config->head.outputs : model_pooled_width(config);
+    return config->head.outputs ? config->head.outputs : model_top_width(config);
 }
 
 #endif

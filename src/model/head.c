@@ -19,7 +19,7 @@ void head_carve(const model *network, bool training, int texts, arena *memory,
             buffers->saved[level - 1] = arena_take(memory, texts, row);
     }
     buffers->logits = head->outputs ? arena_take(memory, texts, head->outputs * sizeof(float))
-                                    : buffers->values[0];
+                                    : buffers->values[head->hidden_count];
     if (training)
         buffers->d_logits = arena_take(memory, texts, head->outputs * sizeof(float));
     if (training && head->topics) {
@@ -57,14 +57,14 @@ static void drop_level(const model *network, stream *queue, int level, int texts
 void head_forward(const model *network, stream *queue, const head_buffers *buffers, int texts,
                   const step_values *step) {
     const head_config *head = &network->config.head;
-    if (!head->outputs)
-        return;
     drop_level(network, queue, 0, texts, step, buffers->values[0]);
     for (int layer = 0; layer < head->hidden_count; layer++) {
         const linear_op hidden = hidden_op(network, buffers, layer, texts);
         queue->ops->linear(queue, &hidden);
         drop_level(network, queue, layer + 1, texts, step, buffers->values[layer + 1]);
     }
+    if (!head->outputs)
+        return;
     const linear_op output = top_op(network, buffers, MODULE_OUTPUT, texts);
     queue->ops->linear(queue, &output);
     if (step && head->topics) {

@@ -10,20 +10,21 @@ enum { THESIS_FOLDS = 10, THESIS_RUNS = 3 };
 /* What a row does in the fits of one fold. */
 typedef enum row_role { ROLE_TRAIN, ROLE_VALIDATION, ROLE_TEST, ROLE_NONE } row_role;
 
-static bool is_worth_holding_out(const size_t *units, size_t topics, size_t id) {
+static bool is_worth_holding_out(const size_t *units, size_t topics, size_t id, size_t most) {
     size_t larger = 0;
     for (size_t other = 0; other < topics; other++)
         larger += units[other] > units[id] || (units[other] == units[id] && other < id);
-    return units[id] >= FEWEST_HELD_OUT_UNITS && larger < MOST_HELD_OUT;
+    return units[id] >= FEWEST_HELD_OUT_UNITS && larger < most;
 }
 
 /* `column_of` receives each topic's place among those held out, or -1. */
 static void choose_held_out(const audit_subject *subject, audit_plan *plan, int32_t *column_of) {
     const topic_set *set = subject->topics.set;
     const size_t *units = subject->topics.all->units;
+    const size_t most = MIN((size_t)subject->options->held_out, MOST_HELD_OUT);
     for (size_t id = 0; id < set->count; id++) {
         column_of[id] = -1;
-        if (!is_worth_holding_out(units, set->count, id))
+        if (!is_worth_holding_out(units, set->count, id, most))
             continue;
         column_of[id] = (int32_t)plan->held_out;
         plan->counted[plan->held_out] = !set->topics[id].names_feelings;

@@ -28,13 +28,6 @@ static void prepared_targets_free(prepared_targets *self) {
 }
 DEFINE_AUTO(prepared_targets)
 
-static int output_count(const train_data *data) {
-    int outputs = 0;
-    for (int t = 0; t < data->target_count; t++)
-        outputs += data->targets[t].labels;
-    return outputs;
-}
-
 static void standardize(const fit_job *job, const target *goal, float *values, float *means,
                         float *spreads) {
     const train_data *data = &job->data;

@@ -43,6 +43,8 @@ typedef struct settings {
     /* Audits */
     const char *methods;
     int controls;
+    int held_out;    /* the most topics to hold out */
+    double strength; /* of the fixes that are not the thesis's */
     double margin;
     const char *topic_encoder;
     int mask_words;           /* of each topic; 0: all that describe it */

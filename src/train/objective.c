@@ -5,8 +5,28 @@
 
 #include "compute/losses.h"
 
-size_t objective_size(const head_config *head, int texts) {
-    return 2 * (size_t)texts * (head->outputs + head->topics);
+/* Where the tables of one set of logits, the tasks' or the adversary's, lie in the filled block.
+ * Offsets are followed by the 1 that they are scaled by, and take no room if there are none. */
+typedef struct tables {
+    size_t cells, values, weights, offsets, end;
+} tables;
+
+static tables tables_at(size_t start, size_t cells, bool with_offsets) {
+    const size_t offsets = start + 2 * cells;
+    return (tables){cells, start, start + cells, offsets, offsets + (with_offsets ? cells + 1 : 0)};
+}
+
+static tables task_tables(const head_config *head, const train_data *data, int texts) {
+    return tables_at(0, (size_t)texts * head->outputs, data->offsets);
+}
+
+static tables topic_tables(const head_config *head, const train_data *data, int texts) {
+    return tables_at(task_tables(head, data, texts).end, (size_t)texts * head->topics,
+                     data->topic_offsets);
+}
+
+size_t objective_size(const head_config *head, const train_data *data, int texts) {
+    return topic_tables(head, data, texts).end;
 }
 
 static void scale_columns(float *matrix, int rows, int stride, int columns, double factor) {
@@ -49,26 +69,55 @@ static void fill_topics(const int32_t *topics, int classes, const int32_t *rows,
         scale_columns(weights, count, classes, 1, 1.0 / known);
 }
 
+static void fill_offsets(const float *offsets, int width, const int32_t *rows, int count, tables at,
+                         float *host) {
+    if (!offsets)
+        return;
+    for (int r = 0; r < count; r++)
+        memcpy(host + at.offsets + (size_t)r * width, offsets + (size_t)rows[r] * width,
+               width * sizeof *host);
+    host[at.offsets + at.cells] = 1;
+}
+
+/* A batch is not normalised by its own row weights, which would undo them in small batches. */
+static void weigh_rows(const float *row_weights, int width, const int32_t *rows, int count,
+                       float *weights) {
+    for (int r = 0; row_weights && r < count; r++)
+        for (int c = 0; c < width; c++)
+            weights[(size_t)r * width + c] *= row_weights[(size_t)rows[r] * width + c];
+}
+
 void objective_fill(const head_config *head, const train_data *data, const int32_t *rows, int count,
                     int texts, float *host) {
-    const size_t size = (size_t)texts * head->outputs;
-    memset(host, 0, objective_size(head, texts) * sizeof *host);
+    const tables tasks = task_tables(head, data, texts), topics = topic_tables(head, data, texts);
+    memset(host, 0, topics.end * sizeof *host);
     for (int t = 0, first = 0; t < data->target_count; first += data->targets[t++].labels)
-        fill_target(&data->targets[t], rows, count, head->outputs, host + first,
-                    host + size + first);
-    if (head->topics)
-        fill_topics(data->topics, head->topics, rows, count, host + 2 * size,
-                    host + 2 * size + (size_t)texts * head->topics);
+        fill_target(&data->targets[t], rows, count, head->outputs, host + tasks.values + first,
+                    host + tasks.weights + first);
+    weigh_rows(data->row_weights, head->outputs, rows, count, host + tasks.weights);
+    fill_offsets(data->offsets, head->outputs, rows, count, tasks, host);
+    if (!head->topics)
+        return;
+    fill_topics(data->topics, head->topics, rows, count, host + topics.values,
+                host + topics.weights);
+    fill_offsets(data->topic_offsets, head->topics, rows, count, topics, host);
+}
+
+static void add_offsets(stream *queue, const float *filled, tables at, float *logits) {
+    const float *offsets = filled + at.offsets;
+    if (at.end > at.offsets)
+        queue->ops->add_scaled(queue, logits, offsets, offsets + at.cells, at.cells);
 }
 
 void objective_apply(stream *queue, const head_config *head, const train_data *data, int texts,
                      const float *filled, const head_buffers *buffers, loss_totals totals[TOTALS]) {
-    const size_t size = (size_t)texts * head->outputs;
+    const tables tasks = task_tables(head, data, texts), topics = topic_tables(head, data, texts);
+    add_offsets(queue, filled, tasks, buffers->logits);
     loss_op loss = {.rows = texts,
                     .columns = head->outputs,
                     .logits = buffers->logits,
-                    .targets = filled,
-                    .weights = filled + size,
+                    .targets = filled + tasks.values,
+                    .weights = filled + tasks.weights,
                     .gradient = buffers->d_logits,
                     .totals = &totals[TOTAL_TASKS]};
     for (int t = 0; t < data->target_count; t++, loss.first += loss.count) {
@@ -78,13 +127,14 @@ void objective_apply(stream *queue, const head_config *head, const train_data *d
     }
     if (!head->topics)
         return;
+    add_offsets(queue, filled, topics, buffers->topic_logits);
     loss = (loss_op){.kind = TASK_SINGLE,
                      .rows = texts,
                      .columns = head->topics,
                      .count = head->topics,
                      .logits = buffers->topic_logits,
-                     .targets = filled + 2 * size,
-                     .weights = filled + 2 * size + (size_t)texts * head->topics,
+                     .targets = filled + topics.values,
+                     .weights = filled + topics.weights,
                      .gradient = buffers->d_topic_logits,
                      .totals = &totals[TOTAL_ADVERSARY]};
     queue->ops->loss(queue, &loss);

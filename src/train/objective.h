@@ -8,7 +8,7 @@
 enum { TOTAL_TASKS, TOTAL_ADVERSARY, TOTALS };
 
 /* The floats that objective_fill writes for a batch with room for `texts` rows. */
-size_t objective_size(const head_config *head, int texts);
+size_t objective_size(const head_config *head, const train_data *data, int texts);
 
 /* Writes targets and weights on the host. Each loss is a mean, as in PyTorch; filler weighs 0. */
 void objective_fill(const head_config *head, const train_data *data, const int32_t *rows, int count,

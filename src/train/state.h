@@ -42,7 +42,8 @@ struct trainer {
 
 static inline size_t step_bytes(const trainer *loop) {
     return sizeof(step_block) +
-           objective_size(&loop->model->config.head, loop->recipe.batch_size) * sizeof(float);
+           objective_size(&loop->model->config.head, &loop->data, loop->recipe.batch_size) *
+               sizeof(float);
 }
 
 /* The best epoch's weights wait in a temporary file, since memory is what limits a fine-tune.

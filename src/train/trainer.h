@@ -26,9 +26,26 @@ typedef struct train_data {
     int target_count;
     target targets[MAX_TARGETS];
     const int32_t *topics; /* for the adversary: each row's class, or -1 to leave the row out */
+    /* The next three may be NULL. The first two are [rows, the labels of all targets], and count in
+     * the choice of the epoch too. */
+    const float *row_weights;   /* of each label's loss; a TASK_SINGLE row's are all alike */
+    const float *offsets;       /* added to the logits while the model learns, and never after */
+    const float *topic_offsets; /* [rows, the adversary's classes]: added to its logits */
     const int32_t *train_rows, *validation_rows;
     size_t train_count, validation_count; /* without validation rows, the last epoch is kept */
 } train_data;
+
+/* Where a target's labels start among those of all; for target_count, how many there are. */
+static inline int first_output(const train_data *data, int target_index) {
+    int outputs = 0;
+    for (int t = 0; t < target_index; t++)
+        outputs += data->targets[t].labels;
+    return outputs;
+}
+
+static inline int output_count(const train_data *data) {
+    return first_output(data, data->target_count);
+}
 
 typedef enum epoch_choice {
     KEEP_BEST_SCORE, /* see epoch_record */

@@ -5,8 +5,7 @@
 #include "train/trainer.h"
 
 /* Sets the record's validation_loss, validation_score and collapsed. `logits` has `stride` floats
- * for each validation row. */
-void validation_judge(const train_data *data, const float *logits, int stride,
-                      epoch_record *record);
+ * for each validation row, to which the data's offsets are added. */
+void validation_judge(const train_data *data, float *logits, int stride, epoch_record *record);
 
 #endif

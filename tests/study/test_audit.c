@@ -71,6 +71,8 @@ static settings settings_for(const plant *design) {
                       .no_cache = true,
                       .methods = design->methods,
                       .controls = 1,
+                      .held_out = 40,
+                      .strength = 1,
                       .margin = 2,
                       .epochs =
                           design->rows < 1000 ? 10 : 0, /* no more for few rows, to be quick */
