@@ -10,6 +10,7 @@
 
 static const char USAGE[] =
     "bench_topics STEP INPUT WIDTH OUTPUT A B C, where STEP A B C is one of\n"
+    "  neighbours MOST_EXACT 0 0 (0: as the commands do)\n"
     "  umap DIMENSIONS SEED 0\n"
     "  hdbscan MIN_SIZE MIN_SAMPLES SPLIT_ABOVE\n"
     "  leace CONCEPTS 0 0 (INPUT: all points, then all concepts)\n";
@@ -17,6 +18,16 @@ static const char USAGE[] =
 /* Each step fills `out` with `*values` items of four bytes. */
 typedef emo_status step_fn(const point_set *points, const int *numbers, void *out, size_t *values,
                            emo_error *error);
+
+static emo_status run_neighbours(const point_set *points, const int *numbers, void *out,
+                                 size_t *values, emo_error *error) {
+    AUTO(neighbours) near = NULL;
+    TRY(neighbours_find(points, NEIGHBOURS, numbers[0] ? numbers[0] : MOST_EXACT, NULL, &near,
+                        error));
+    *values = points->count * NEIGHBOURS;
+    memcpy(out, near->indices, *values * sizeof *near->indices);
+    return EMO_OK;
+}
 
 static emo_status run_umap(const point_set *points, const int *numbers, void *out, size_t *values,
                            emo_error *error) {
@@ -48,7 +59,10 @@ static emo_status run_leace(const point_set *points, const int *numbers, void *o
 static const struct {
     const char *name;
     step_fn *run;
-} STEPS[] = {{"umap", run_umap}, {"hdbscan", run_hdbscan}, {"leace", run_leace}};
+} STEPS[] = {{"neighbours", run_neighbours},
+             {"umap", run_umap},
+             {"hdbscan", run_hdbscan},
+             {"leace", run_leace}};
 
 static emo_status run(step_fn *step, char **arguments, emo_error *error) {
     g_autoptr(GMappedFile) input = NULL;
@@ -60,7 +74,7 @@ static emo_status run(step_fn *step, char **arguments, emo_error *error) {
     const int width = (int)strtol(arguments[1], NULL, 10);
     const point_set points = {g_mapped_file_get_length(input) / sizeof(float) / width, width,
                               (const float *)g_mapped_file_get_contents(input)};
-    TRY_ALLOC(out, points.count * MAX(width, UMAP_FOR_CLUSTERS.width), error);
+    TRY_ALLOC(out, points.count * MAX(width, NEIGHBOURS), error);
     size_t values = 0;
     const double start = clock_seconds();
     TRY(step(&points, numbers, out, &values, error));

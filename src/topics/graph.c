@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { NEIGHBOURS = 14, BISECTIONS = 64 };
+enum { BISECTIONS = 64 };
 
 static float membership(float distance, float nearest, float scale) {
     return distance > nearest ? expf((nearest - distance) / scale) : 1;
@@ -78,7 +78,7 @@ emo_status fuzzy_graph_new(const point_set *points, const progress *listener, fu
     AUTO(neighbours) near = NULL;
     AUTO(fuzzy_graph) graph = NULL;
     AUTO_FREE float *memberships = NULL;
-    TRY(neighbours_find(points, k, listener, &near, error));
+    TRY(neighbours_find(points, k, MOST_EXACT, listener, &near, error));
     TRY_ALLOC(memberships, count * k, error);
 #pragma omp parallel for
     for (size_t point = 0; point < count; point++)
@@ -86,6 +86,7 @@ emo_status fuzzy_graph_new(const point_set *points, const progress *listener, fu
 
     TRY_ALLOC(graph, 1, error);
     graph->count = count;
+    graph->recall = near->recall;
     TRY_ALLOC(graph->starts, count + 1, error);
     TRY_ALLOC(graph->degrees, count, error);
     TRY(symmetrise(near, memberships, graph, error));

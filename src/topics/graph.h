@@ -11,10 +11,13 @@ typedef struct fuzzy_graph {
     int32_t *targets;
     float *weights; /* from 0 to 1 */
     float *degrees; /* each point's sum of weights, at least 1 */
+    double recall;  /* of the neighbours */
 } fuzzy_graph;
 
-/* Joins each of two or more points to its 14 nearest by cosine: UMAP's 15, which count the point
- * itself. */
+/* UMAP's 15, which count the point itself. */
+enum { NEIGHBOURS = 14 };
+
+/* Joins each of two or more points to its nearest by cosine. */
 emo_status fuzzy_graph_new(const point_set *points, const progress *listener, fuzzy_graph **out,
                            emo_error *error);
 

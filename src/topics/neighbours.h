@@ -1,4 +1,4 @@
-/* Exact nearest neighbours by cosine distance. */
+/* Nearest neighbours by cosine distance. */
 #ifndef EMO_TOPICS_NEIGHBOURS_H
 #define EMO_TOPICS_NEIGHBOURS_H
 
@@ -14,12 +14,16 @@ typedef struct neighbours {
     int k;
     int32_t *indices; /* [count, k] */
     float *distances; /* [count, k] */
+    double recall;    /* 1 if they are exact; else the share of the true ones, in a sample */
 } neighbours;
 
-/* Needs 0 < k < points->count. Beyond the result it takes one copy of the points, and a few
- * hundred kilobytes for each thread. */
-emo_status neighbours_find(const point_set *points, int k, const progress *listener,
-                           neighbours **out, emo_error *error);
+/* Past this many points, comparing all pairs takes about twice as long as an approximate search. */
+enum { MOST_EXACT = 50000 };
+
+/* Exact for up to `most_exact` points, which is at least 256, and approximate for more. Needs
+ * 0 < k < 256 and k < points->count. The result does not depend on the number of threads. */
+emo_status neighbours_find(const point_set *points, int k, size_t most_exact,
+                           const progress *listener, neighbours **out, emo_error *error);
 
 void neighbours_free(neighbours *self);
 DEFINE_AUTO(neighbours)

@@ -24,7 +24,7 @@ static void neighbours_are_those_of_a_plain_search(void **state) {
         AUTO_FREE float *values = blobs_new(counts[trial], 19, 3, 1, trial);
         const point_set points = {counts[trial], 19, values};
         AUTO(neighbours) near = NULL;
-        assert_ok(neighbours_find(&points, 7, NULL, &near, &error));
+        assert_ok(neighbours_find(&points, 7, MOST_EXACT, NULL, &near, &error));
         for (size_t slot = 0; slot < points.count * 7; slot++) {
             const size_t point = slot / 7;
             assert_int_not_equal(near->indices[slot], point);
@@ -47,7 +47,7 @@ static void equally_near_neighbours_go_by_index(void **state) {
     (void)state;
     AUTO_FREE float *zeros = array_new(600 * 4, sizeof *zeros);
     AUTO(neighbours) near = NULL;
-    assert_ok(neighbours_find(&(point_set){600, 4, zeros}, 3, NULL, &near, &error));
+    assert_ok(neighbours_find(&(point_set){600, 4, zeros}, 3, MOST_EXACT, NULL, &near, &error));
     assert_memory_equal(near->indices + 3, ((int32_t[]){0, 2, 3}), 3 * sizeof(int32_t));
     assert_memory_equal(near->indices + 599 * 3, ((int32_t[]){0, 1, 2}), 3 * sizeof(int32_t));
 }
@@ -62,10 +62,11 @@ static void the_search_stops_when_asked_and_refuses_nan(void **state) {
     AUTO_FREE float *values = blobs_new(600, 4, 3, 1, 0);
     const point_set points = {600, 4, values};
     AUTO(neighbours) near = NULL;
-    assert_fails(neighbours_find(&points, 3, &(progress){refuse, NULL}, &near, &error),
+    assert_fails(neighbours_find(&points, 3, MOST_EXACT, &(progress){refuse, NULL}, &near, &error),
                  EMO_INTERRUPTED, "");
     values[77] = NAN;
-    assert_fails(neighbours_find(&points, 3, NULL, &near, &error), EMO_FAILED, "not finite");
+    assert_fails(neighbours_find(&points, 3, MOST_EXACT, NULL, &near, &error), EMO_FAILED,
+                 "not finite");
 }
 
 static float weight_between(const fuzzy_graph *graph, size_t from, size_t to) {
