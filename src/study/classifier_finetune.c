@@ -22,6 +22,12 @@ const train_recipe THESIS_RECIPE = {.epochs = 5,
 
 const hidden_layer THESIS_LAYER = {768, ACTIVATION_RELU, 0.5F};
 
+/* That rate is for 12 layers of width 768. A smaller encoder barely moves at it. */
+static float rate_for(const encoder_config *encoder) {
+    const float smaller = 12.0F * 768 / (float)(encoder->layers * encoder->width);
+    return FINETUNE_RECIPE.learning_rate * CLAMP(smaller, 0.5F, 5);
+}
+
 static head_config thesis_head(int width) {
     return (head_config){.hidden_count = 2, .hidden = {{width, ACTIVATION_TANH, 0}, THESIS_LAYER}};
 }
@@ -56,6 +62,8 @@ static emo_status open_finetune(classifier *self, const classifier_request *requ
     self->config.head = thesis ? thesis_head(self->config.encoder.width)
                                : model_folder_standard_head(self->base, 1);
     self->recipe = thesis ? THESIS_RECIPE : FINETUNE_RECIPE;
+    if (!thesis)
+        self->recipe.learning_rate = rate_for(&self->config.encoder);
     self->least_steps = thesis ? 0 : 500;
     return model_folder_key(self->base, &self->source_key, error);
 }

@@ -83,6 +83,12 @@ static void the_thesis_recipe_has_an_adversary_on_its_relu_layer(void **state G_
     assert_near(number(scores, "rows"), 60, 0);
 }
 
+static void a_small_encoder_gets_a_greater_learning_rate(void **state G_GNUC_UNUSED) {
+    json_auto_t *trained =
+        shell_json("emotopic train train.csv --label label --epochs 1 -o small --json" ENCODER);
+    assert_near(number(trained, "classifier/learning_rate"), 1e-4, 1e-9);
+}
+
 static void the_order_of_rows_does_not_matter(void **state G_GNUC_UNUSED) {
     g_auto(printed) text =
         shell(0, "(head -1 train.csv; tail -n +2 train.csv | sort) >sorted.csv && "
@@ -230,6 +236,7 @@ int main(void) {
         cmocka_unit_test(learns_ratings_on_their_own_scale),
         cmocka_unit_test(a_frozen_head_learns_too),
         cmocka_unit_test(the_thesis_recipe_has_an_adversary_on_its_relu_layer),
+        cmocka_unit_test(a_small_encoder_gets_a_greater_learning_rate),
         cmocka_unit_test(the_order_of_rows_does_not_matter),
         cmocka_unit_test(a_killed_run_resumes_to_the_same_model),
         cmocka_unit_test(predict_answers_each_line_as_it_comes),
