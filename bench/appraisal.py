@@ -1,18 +1,23 @@
-"""Fine-tunes RoBERTa-base on enISEAR and crowd-enVENT, and prints the scores beside published ones.
+"""Fine-tunes RoBERTa-base on crowd-enVENT and enISEAR, and prints the scores beside published ones.
 
-One multitask model gives both figures of a corpus. Stop it at any time: the same command resumes.
-Options that it does not know, such as --epochs 6 or --threads 1, go to the training.
+One multitask model gives both figures of a corpus. enISEAR's folds start from crowd-enVENT's model,
+or with --plain from the encoder as published. Stop it at any time: the same command resumes.
+Options that it does not know, such as --threads 1, go to the training.
 """
 
 import argparse
 import csv
 import hashlib
 import json
+import re
 from pathlib import Path
 
 from common import BUILD, CACHE, ROBERTA, corpora, emotopic, run
 
+ENISEAR = "enisear/enISEAR_appraisal_majority.tsv"
 TEXT = "hidden_emo_text"
+# Chosen by cross-validation on crowd-enVENT's training and validation files.
+RECIPE = ["--classifier", "finetune", "--learning-rate", "3e-5", "--epochs", "4"]
 
 
 def report(what: str, ours: float, published: str, digits: int = 1) -> None:
@@ -24,17 +29,17 @@ def with_interval(card: dict, published: str) -> str:
     return f"95% interval {interval['low']:.1f} to {interval['high']:.1f}; {published}"
 
 
-def enisear(work: Path, training: list[str]) -> None:
-    folder = corpora() / "enisear"
-    tasks = run(
-        *(BUILD / "emotopic", "crossval", folder / "enISEAR_appraisal_majority.tsv", "--json"),
-        *("--corpus", "enisear", "--folds", folder / "cv_splits", "--repeats", 1),
-        *("--task", "multitask,joint", "-o", work / "enisear", *training),
+def enisear(work: Path, tasks: str, training: list[object]) -> None:
+    table = corpora() / ENISEAR
+    cards = run(
+        *(BUILD / "emotopic", "crossval", table, "--json"),
+        *("--corpus", "enisear", "--folds", table.with_name("cv_splits"), "--repeats", 1),
+        *("--task", f"multitask,{tasks}", "-o", work / "enisear", *training),
     ).json()["tasks"]
-    for name, card in tasks.items():
+    for name, card in cards.items():
         published = with_interval(card, "Hofmann et al.: 60, their oracle: 70")
         report(f"enISEAR, emotion micro-F1, {name}", card["micro_f1"], published)
-    appraised = tasks["multitask"]["appraisal"]
+    appraised = cards["multitask"]["appraisal"]
     report("enISEAR, appraisal micro-F1", appraised["micro_f1"], "Hofmann et al.: 75")
 
 
@@ -51,24 +56,26 @@ def write(path: Path, rows: list[dict[str, str]]) -> Path:
     return path
 
 
-def crowd_envent(work: Path, training: list[str]) -> None:
+def words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def crowd_envent(work: Path, training: list[object]) -> Path:
     folder = corpora() / "crowd-envent"
     judged = {row["text_id"] for row in read(folder / "enVent_val_Data.csv")}
     everything = read(folder / "enVent_gen_Data.csv", "cp1252")
     validated = [row for row in everything if row["text_id"] in judged]
     test = folder / "crowd-enVent-test.tsv"
-    # The published split has none of the validated rows, but a few of their texts recur in it.
-    scored = {row[TEXT].strip() for row in validated + read(test)}
-
-    def unscored(part: str) -> Path:
-        rows = read(folder / f"crowd-enVent-{part}.tsv")
-        return write(work / f"{part}.csv", [r for r in rows if r[TEXT].strip() not in scored])
-
+    # A few of the texts that will be scored, enISEAR's among them, recur in the training files.
+    scored = {words(row[TEXT]) for row in validated + read(test)}
+    scored |= {words(row["Sentence"]) for row in read(corpora() / ENISEAR)}
+    rows = [row for part in ("train", "val") for row in read(folder / f"crowd-enVent-{part}.tsv")]
+    unscored = write(work / "train.csv", [r for r in rows if words(r[TEXT]) not in scored])
     model, finished = work / "crowd-envent", work / "crowd-envent.json"
     layout = ("--corpus", "crowd-envent", "--json")
     if not finished.exists():
         trained = run(
-            *(BUILD / "emotopic", "train", unscored("train"), "--validation", unscored("val")),
+            *(BUILD / "emotopic", "train", unscored, "--validation-share", 0),
             *(*layout, "--task", "multitask", "-o", model, *training),
         )
         finished.write_text(trained.output)
@@ -79,22 +86,24 @@ def crowd_envent(work: Path, training: list[str]) -> None:
     emotions = emotopic("evaluate", model, write(work / "validated.csv", validated), *layout).json()
     published = f"{emotions['rows']} validated texts; human readers: 50.4"
     report("crowd-enVENT, emotion accuracy", emotions["accuracy"], published)
+    return model
 
 
 def main() -> None:
-    studies = {"crowd-envent": crowd_envent, "enisear": enisear}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--only", choices=studies)
+    parser.add_argument("--plain", action="store_true")
+    parser.add_argument("--tasks", default="joint", help="enISEAR's, beside multitask")
     parser.add_argument("--encoder", default=ROBERTA)
     parser.add_argument("--work", type=Path, default=CACHE, help="where the runs are kept")
     arguments, others = parser.parse_known_args()
-    training = ["--classifier", "finetune", "--encoder", arguments.encoder, *others]
-    digest = hashlib.sha256(repr(training).encode()).hexdigest()[:8]
+    training = [*RECIPE, *others]
+    digest = hashlib.sha256(repr([arguments.encoder, training]).encode()).hexdigest()[:8]
     work = arguments.work / f"appraisal-{digest}"
     work.mkdir(parents=True, exist_ok=True)
-    for name, study in studies.items():
-        if arguments.only in (None, name):
-            study(work, training)
+    start = arguments.encoder
+    if not arguments.plain:
+        start = crowd_envent(work, [*training, "--encoder", start])
+    enisear(work, arguments.tasks, [*training, "--encoder", start])
 
 
 if __name__ == "__main__":

@@ -182,12 +182,15 @@ emo_status task_setup_init(task_setup *self, task_id id, const task_basis *basis
     if (id == MULTITASK) {
         self->info = *basis->info;
         material->second_goal = job->data.targets[last];
+        /* Their loss is a mean, and the gradients of n appraisals average out to 1 / √n of one. */
+        material->second_goal.weight = sqrtf((float)material->second_goal.labels);
     }
     if (self->model.recipe.choice != KEEP_LAST) /* not one of the paper's models */
         return EMO_OK;
     self->model = classifier_with_epochs(&self->model, TASKS[id].hofmann_epochs);
     if (id == MULTITASK) {
         material->goal.weight = HOFMANN_EMOTION_WEIGHT;
+        material->second_goal.weight = 1;
         /* In this model alone, the authors' dropout comes before the dense layer. */
         head_config *head = &self->model.config.head;
         head->input_dropout = head->hidden[0].dropout;
