@@ -4,6 +4,18 @@
 #include "store/npy.h"
 #include "study/embedder.h"
 
+/* The numbers of the rows that have no embedding, by which a caller lines the others up. */
+static json_t *skipped_rows(const corpus *data) {
+    json_t *numbers = json_array();
+    for (size_t number = 1, kept = 0; number <= data->rows + data->dropped_count; number++) {
+        if (kept < data->rows && (size_t)data->row_numbers[kept] == number)
+            kept++;
+        else
+            json_array_append_new(numbers, json_integer((json_int_t)number));
+    }
+    return numbers;
+}
+
 static void summarise(const settings *options, const corpus *data, const embedder *encoder,
                       size_t cut, study_output *output) {
     const embedder_info *about = embedder_about(encoder);
@@ -14,6 +26,7 @@ static void summarise(const settings *options, const corpus *data, const embedde
                                      "distinct_texts", (json_int_t)data->text_count, "truncated",
                                      (json_int_t)cut, "dropped", (json_int_t)data->dropped_count,
                                      "encoder", embedder_json(encoder)));
+    json_object_set_new(output->result, "skipped_rows", skipped_rows(data));
     g_string_append_printf(output->summary, "Wrote %zu embeddings of %d values to %s.\n",
                            data->rows, about->width, path);
     if (cut > 0)
