@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "corpus/suggest.h"
+
 enum { FEWEST_VALIDATION_ROWS = 5, LABELS_LISTED = 30 };
 
 int corpus_label_sets(const corpus *data, const label_set *sets[MAX_LABEL_SETS]) {
@@ -165,13 +167,15 @@ static emo_status check_names(const corpus *data, const label_set *set, const ta
                     "%s: its labels are of the type \"%s\" but %s has \"%s\" (%s); check --label "
                     "and --label-type",
                     data->path, task_name(set->task), owner, task_name(meaning->task), known);
-    for (size_t label = 0; label < set->count; label++)
-        if (find_label(meaning, set->names[label]) < 0)
-            return FAIL(
-                error, EMO_BAD_INPUT,
-                "%s: %s has no label \"%s\". Rename it, drop its rows or check --label. The "
-                "labels of %s are: %s",
-                data->path, owner, set->names[label], owner, known);
+    for (size_t label = 0; label < set->count; label++) {
+        if (find_label(meaning, set->names[label]) >= 0)
+            continue;
+        g_autofree char *advice = suggest(set->names[label], (const char *const *)meaning->labels,
+                                          (size_t)meaning->count);
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: %s has no label \"%s\"; %s. Rename it, drop its rows or check --label",
+                    data->path, owner, set->names[label], advice);
+    }
     /* A label that no cell names is absent from every row; one without a column is unknown. */
     g_autofree char *names = g_strjoinv(",", set->names);
     const char *columns = set == &data->labels ? data->columns.label : data->columns.appraisal;
