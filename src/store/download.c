@@ -90,11 +90,31 @@ static int on_progress(void *network, G_GNUC_UNUSED curl_off_t a, G_GNUC_UNUSED 
     return report(network, NULL) != EMO_OK;
 }
 
+/* The wheel's libcurl was built on Debian, and knows only where Debian keeps certificates. */
+static void find_system_certificates(CURL *curl) {
+    static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                          "/etc/pki/tls/certs/ca-bundle.crt",
+                                          "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                                          "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    const char *built_in = NULL;
+    curl_easy_getinfo(curl, CURLINFO_CAINFO, &built_in);
+    if (!built_in || file_exists(built_in))
+        return;
+    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++) {
+        if (file_exists(BUNDLES[i])) {
+            curl_easy_setopt(curl, CURLOPT_CAINFO, BUNDLES[i]);
+            return;
+        }
+    }
+}
+
 static void trust_certificates(const downloader *network) {
     struct curl_blob bundle = {network->certificates->str, network->certificates->len,
                                CURL_BLOB_NOCOPY};
     if (bundle.len > 0)
         curl_easy_setopt(network->curl, CURLOPT_CAINFO_BLOB, &bundle);
+    else
+        find_system_certificates(network->curl);
     const char *folder = g_getenv("SSL_CERT_DIR");
     if (folder && *folder)
         curl_easy_setopt(network->curl, CURLOPT_CAPATH, folder);
