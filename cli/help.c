@@ -6,10 +6,7 @@
 enum { WIDTH = 80, HELP_COLUMN = 26 };
 
 void help_overview(FILE *stream) {
-    fputs("emotopic finds out whether a labelled corpus, and a classifier trained on it,\n"
-          "confuse what a text is about with what its writer feels.\n\n"
-          "Usage: emotopic COMMAND [options]\n\nCommands:\n",
-          stream);
+    fputs(HELP_PURPOSE "\nUsage: emotopic COMMAND [options]\n\nCommands:\n", stream);
     emo_command command;
     for (size_t i = 0; emo_command_at(i, &command); i++)
         fprintf(stream, "  %-10s%s\n", command.name, command.summary);
@@ -18,18 +15,34 @@ void help_overview(FILE *stream) {
           stream);
 }
 
-static void print_usage(const emo_command *command, const emo_job *job) {
-    printf("Usage: emotopic %s", command->name);
+char *help_usage(const emo_command *command, const emo_job *job) {
+    GString *usage = g_string_new("emotopic ");
+    g_string_append(usage, command->name);
     emo_option option;
     for (size_t i = 0; emo_job_option_at(job, i, &option); i++) {
         if (option.positional)
-            printf(option.required ? " %s" : " [%s]", option.value);
+            g_string_append_printf(usage, option.required ? " %s" : " [%s]", option.value);
         else if (option.required && option.letter)
-            printf(" -%c %s", option.letter, option.value);
+            g_string_append_printf(usage, " -%c %s", option.letter, option.value);
         else if (option.required)
-            printf(" --%s %s", option.name, option.value);
+            g_string_append_printf(usage, " --%s %s", option.name, option.value);
     }
-    puts(" [options]");
+    return g_string_free(g_string_append(usage, " [options]"), FALSE);
+}
+
+char *help_flag(const emo_option *option) {
+    GString *flag = g_string_new(NULL);
+    if (option->letter)
+        g_string_append_printf(flag, "-%c, ", option->letter);
+    if (!option->positional)
+        g_string_append_printf(flag, "--%s%s", option->name, option->value ? " " : "");
+    return g_string_free(g_string_append(flag, option->value ? option->value : ""), FALSE);
+}
+
+char *help_meaning(const emo_option *option) {
+    return option->default_value
+               ? g_strdup_printf("%s (default: %s)", option->help, option->default_value)
+               : g_strdup(option->help);
 }
 
 /* The cursor is at `column`. */
@@ -46,23 +59,13 @@ static void print_wrapped(const char *text, int column) {
 }
 
 static void print_option(const emo_option *option) {
-    int column = printf("  ");
-    if (option->letter)
-        column += printf("-%c, ", option->letter);
-    if (!option->positional)
-        column += printf("--%s%s", option->name, option->value ? " " : "");
-    column += printf("%s", option->value ? option->value : "");
-    g_autofree char *text =
-        option->default_value
-            ? g_strdup_printf("%s (default: %s)", option->help, option->default_value)
-            : g_strdup(option->help);
-    print_wrapped(text, column);
+    g_autofree char *flag = help_flag(option), *meaning = help_meaning(option);
+    print_wrapped(meaning, printf("  %s", flag));
 }
 
 void help_command(const emo_command *command, const emo_job *job) {
-    printf("%s.\n\n", command->summary);
-    print_usage(command, job);
-    printf("Example: %s\n", command->example);
+    g_autofree char *usage = help_usage(command, job);
+    printf("%s.\n\nUsage: %s\nExample: %s\n", command->summary, usage, command->example);
     const char *section = NULL;
     emo_option option;
     for (size_t i = 0; emo_job_option_at(job, i, &option); i++) {

@@ -22,11 +22,6 @@ if(EMO_CORE_ONLY)
   return()
 endif()
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson libutf8proc libcurl libarchive expat zlib lapacke)
-find_library(CSV_LIBRARY csv REQUIRED)
-
 # Everything else. Tests link this, to reach functions that the shared library hides.
 add_library(emo_internal STATIC base/error.c)
 target_link_libraries(emo_internal PUBLIC emo_core PkgConfig::DEPS ${CSV_LIBRARY})

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(emotopic SHARED ${sources})
-target_include_directories(emotopic PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(emotopic PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(emotopic PRIVATE emo_internal)
 target_link_options(emotopic PRIVATE LINKER:--version-script=${exports},--no-undefined,--as-needed)
 set_target_properties(emotopic PROPERTIES
