@@ -33,8 +33,9 @@ def train(x, targets, rng, decay=2.0, rate=6e-3):
     """One ReLU layer under AdamW. `targets` are (values, link) pairs; returns x -> scores."""
     y = np.hstack([values for values, _ in targets]).astype(np.float32)
     cuts = np.cumsum([values.shape[1] for values, _ in targets])[:-1]
+    power = 0.5 if len(targets) > 1 else 1  # as `multitask` weighs its appraisals
     share = np.hstack(
-        [np.full(v.shape[1], 1 if link is softmax else 1 / v.shape[1]) for v, link in targets]
+        [np.full(v.shape[1], 1 if link is softmax else v.shape[1] ** -power) for v, link in targets]
     ).astype(np.float32)
     shapes = [(x.shape[1], 64), (64,), (64, y.shape[1]), (y.shape[1],)]
     weights = [
@@ -106,13 +107,13 @@ def candidates(x, emotions, appraisals, link, new, outside, rng):
     return found
 
 
-def read(path: Path, text, label, first, last):
+def read(path: Path, label, first, last):
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     names = list(rows[0])
     names = names[names.index(first) : names.index(last) + 1]
     CACHE.mkdir(parents=True, exist_ok=True)
-    emotopic("embed", path, "--text", text, "-o", CACHE / "joint.npy")
+    emotopic("embed", path, "--corpus", path.parent.name, "-o", CACHE / "joint.npy")
     x = np.load(CACHE / "joint.npy")
     labels, classes = np.unique([row[label] for row in rows], return_inverse=True)
     appraisals = np.array([[row[name] for name in names] for row in rows], np.float32)
@@ -135,7 +136,7 @@ def tally(hits, found, emotions):
 
 def main():
     rng = np.random.default_rng(1)
-    columns = ("hidden_emo_text", "emotion", "suddenness", "effort")
+    columns = ("emotion", "suddenness", "effort")
     _, x, emotions, ratings = read(corpora() / "crowd-envent/crowd-enVent-train.tsv", *columns)
     _, new, truth, _ = read(corpora() / "crowd-envent/crowd-enVent-val.tsv", *columns)
     ratings = (ratings - ratings.mean(0)) / ratings.std(0)
@@ -147,7 +148,7 @@ def main():
 
     rows, x, emotions, appraisals = read(
         corpora() / "enisear/enISEAR_appraisal_majority.tsv",
-        *("Sentence", "Prior_Emotion", "Attention", "Circumstance"),
+        *("Prior_Emotion", "Attention", "Circumstance"),
     )
     hits.clear()
     for path in sorted(corpora().glob(f"enisear/cv_splits/round[1-{ROUNDS}]/*")):
