@@ -178,6 +178,10 @@ static char *describe_data(const json_t *result) {
     if (member_count(result, "dropped"))
         g_string_append_printf(text, "; %s more in the file could not be used",
                                format_count(member_count(result, "dropped")).text);
+    const json_t *sampled = json_object_get(result, "sample");
+    if (json_is_object(sampled))
+        g_string_append_printf(text, ". Classifiers were trained and scored on a random %s rows",
+                               format_count(member_count(sampled, "rows")).text);
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 

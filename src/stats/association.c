@@ -11,6 +11,7 @@
 
 typedef struct permutation_test {
     const topic_table *table;
+    int shuffles;
     partition *positives;                 /* for each label, the rows with a topic that have it */
     double *label_scales;                 /* what turns a label's summed log lift into points */
     size_t *sizes, *counts;               /* of the latest shuffle */
@@ -76,6 +77,7 @@ static emo_status permutation_test_new(const topic_table *table, permutation_tes
     AUTO(permutation_test) test = NULL;
     TRY_ALLOC(test, 1, error);
     test->table = table;
+    test->shuffles = table->rows > FEWER_ABOVE_ROWS ? FEWER_PERMUTATIONS : PERMUTATIONS;
     TRY_ALLOC(test->label_scales, table->data->labels, error);
     TRY_ALLOC(test->sizes, table->topics, error);
     TRY_ALLOC(test->counts, cells, error);
@@ -171,8 +173,8 @@ static void count_shuffle(permutation_test *test, const int32_t *shuffled) {
 static double cell_p(const permutation_test *test, size_t cell) {
     const topic_table *table = test->table;
     const int labels = table->data->labels;
-    const double mean = test->excess_sums[cell] / PERMUTATIONS;
-    const double variance = test->excess_squares[cell] / PERMUTATIONS - mean * mean;
+    const double mean = test->excess_sums[cell] / test->shuffles;
+    const double variance = test->excess_squares[cell] / test->shuffles - mean * mean;
     if (variance < TIE)
         return 1;
     const double distance = fabs(cell_excess(table, table->sizes, table->counts, cell) - mean);
@@ -209,15 +211,15 @@ emo_status association_measure(const topic_table *table, uint64_t seed, const pr
     rng stream = rng_derive(seed, "association", 0);
     double chance = 0;
     int as_large = 0;
-    for (int i = 0; i < PERMUTATIONS; i++) {
+    for (int i = 0; i < test->shuffles; i++) {
         unit_shuffler_draw(shuffler, &stream, shuffled);
         count_shuffle(test, shuffled);
         const double share = explained_share(test, test->sizes, test->counts);
-        chance += share / PERMUTATIONS;
+        chance += share / test->shuffles;
         as_large += share >= observed - TIE;
-        TRY(progress_report(listener, "Testing the association", i + 1, PERMUTATIONS, error));
+        TRY(progress_report(listener, "Testing the association", i + 1, test->shuffles, error));
     }
-    out->p = (as_large + 1.0) / (PERMUTATIONS + 1);
+    out->p = (as_large + 1.0) / (test->shuffles + 1);
     out->explained.value = observed - chance;
     TRY(share_radius(test, observed, &out->explained.radius, error));
     return significant ? mark_cells(test, significant, error) : EMO_OK;

@@ -6,7 +6,9 @@
 #include "stats/interval.h"
 #include "stats/topic_table.h"
 
-enum { PERMUTATIONS = 999 };
+/* Each shuffle visits every row. In a large corpus chance explains next to nothing, so fewer give
+ * its mean as well, and p can still fall below .01. */
+enum { PERMUTATIONS = 999, FEWER_PERMUTATIONS = 199, FEWER_ABOVE_ROWS = 50000 };
 
 #define FALSE_DISCOVERY_RATE 0.05
 

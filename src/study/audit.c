@@ -15,7 +15,8 @@ static void audit_state_free(audit_state *state) {
     free(state->fits);
     classifier_inputs_free(state->inputs);
     audit_plan_free(state->plan);
-    audit_subject_free(state->subject);
+    audit_sample_free(state->sampled);
+    audit_subject_free(state->whole);
     free(state);
 }
 DEFINE_AUTO(audit_state)
@@ -35,14 +36,24 @@ emo_status audit_check_options(const settings *options, emo_error *error) {
     return topics_check_options(options, error);
 }
 
+static emo_status choose_rows(audit_state *state, const progress *listener, emo_error *error) {
+    TRY(audit_sample_new(state->whole, listener, &state->sampled, error));
+    state->subject = state->sampled ? state->sampled->subject : state->whole;
+    return EMO_OK;
+}
+
 static emo_status read_texts(const audit_request *request, const progress *listener,
                              audit_state *state, emo_error *error) {
-    const corpus *data = request->texts.data;
+    const corpus *data = state->subject->source;
+    const point_set *all = &request->texts.embeddings;
     const bool shared = request->model->kind == CLASSIFIER_FROZEN &&
                         request->model->embedder == request->texts.embedder;
-    TRY(classifier_read(request->model, data->texts, data->text_count,
-                        shared ? request->texts.embeddings.values : NULL, listener, &state->inputs,
-                        error));
+    AUTO_FREE float *sampled = NULL;
+    if (shared && state->sampled)
+        TRY(audit_sample_texts(state->sampled, all->values, all->width, &sampled, error));
+    const float *embeddings = sampled ? sampled : all->values;
+    TRY(classifier_read(request->model, data->texts, data->text_count, shared ? embeddings : NULL,
+                        listener, &state->inputs, error));
     state->cut = shared ? request->cut : state->inputs->cut;
     return EMO_OK;
 }
@@ -101,7 +112,8 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
     TRY_ALLOC(state, 1, error);
     state->model = request->model;
     TRY(methods_choose(request->texts.options->methods, &state->methods, error));
-    TRY(audit_subject_new(&request->texts, listener, &state->subject, error));
+    TRY(audit_subject_new(&request->texts, listener, &state->whole, error));
+    TRY(choose_rows(state, listener, error));
     TRY(read_texts(request, listener, state, error));
     TRY(plan_fits(state, listener, error));
     embedder_unload(request->texts.embedder);
@@ -113,6 +125,7 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
     TRY(audit_rows_new(state->subject, state->plan, state->methods.count, &rows, error));
     TRY(score_fits(state, finished, rows, listener, error));
     audit_result_write(state, result);
+    audit_sample_detach(state->sampled, rows);
     *details = TAKE(rows);
     return EMO_OK;
 }

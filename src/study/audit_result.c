@@ -40,7 +40,7 @@ static json_t *columns_json(const column_names *columns) {
 }
 
 static json_t *corpus_json(const audit_state *state) {
-    const corpus *source = state->subject->source;
+    const corpus *source = state->whole->source;
     g_autofree char *name = g_filename_display_basename(source->path);
     return json_pack("{ss so ss ss sI sI sI sI so sI so}", "data", name, "columns",
                      columns_json(&source->columns), "task", task_name(source->labels.task),
@@ -48,7 +48,7 @@ static json_t *corpus_json(const audit_state *state) {
                      "distinct_texts", (json_int_t)source->text_count, "units",
                      (json_int_t)source->unit_count, "dropped", (json_int_t)source->dropped_count,
                      "dropped_rows", dropped_json(source), "truncated", (json_int_t)state->cut,
-                     "labels", labels_json(state->subject));
+                     "labels", labels_json(state->whole));
 }
 
 static json_t *audited_classifier_json(const classifier *audited) {
@@ -152,8 +152,9 @@ void audit_result_write(const audit_state *state, json_t *result) {
                                              options->recipe, "margin", options->margin,
                                              "classifier", audited_classifier_json(state->model),
                                              "plan", plan_json(state)));
-    json_object_update_new(result, topics_json(state->subject));
-    json_object_update_new(result, data_findings_json(state->subject));
+    json_object_set_new(result, "sample", audit_sample_json(state->sampled));
+    json_object_update_new(result, topics_json(state->whole));
+    json_object_update_new(result, data_findings_json(state->whole));
     json_object_update_new(result, constant_json(state));
     json_object_update_new(result, methods_json(state));
     json_object_set_new(result, "caveats", caveats_json(state));

@@ -2,13 +2,16 @@
 #ifndef EMO_STUDY_AUDIT_STATE_H
 #define EMO_STUDY_AUDIT_STATE_H
 
+#include "study/audit_sample.h"
 #include "study/audit_sweep.h"
 #include "study/method.h"
 
 typedef struct audit_state {
-    const classifier *model; /* borrowed */
-    size_t cut;              /* texts too long for the classifier */
-    audit_subject *subject;
+    const classifier *model;      /* borrowed */
+    size_t cut;                   /* texts too long for the classifier */
+    audit_subject *whole;         /* all rows: what is said about the data */
+    audit_sample *sampled;        /* NULL unless the classifiers get only some of them */
+    const audit_subject *subject; /* one of the two: what is said about classifiers */
     audit_plan *plan;
     method_list methods;
     classifier_inputs *inputs;

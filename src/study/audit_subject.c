@@ -130,12 +130,11 @@ static emo_status take_labels(audit_subject *subject, emo_error *error) {
     return EMO_OK;
 }
 
-static emo_status take_view(const audit_subject *subject, const topic_request *request,
-                            const progress *listener, topic_view *view, emo_error *error) {
+static emo_status take_view(const audit_subject *subject, const progress *listener,
+                            topic_view *view, emo_error *error) {
     const sample *data = &subject->data;
     AUTO_FREE int32_t *row_topics = NULL;
     TRY_ALLOC(row_topics, data->rows, error);
-    TRY(topics_of_corpus(request, listener, &view->set, error));
     for (size_t i = 0; i < data->rows; i++)
         row_topics[i] =
             subject->surplus[i] ? OUTLIER : view->set->row_topics[subject->source->order[i]];
@@ -162,25 +161,32 @@ static emo_status list_cells(audit_subject *subject, const progress *listener, e
                                subject->significant, error);
 }
 
+emo_status audit_subject_measure(audit_subject *subject, const progress *listener,
+                                 emo_error *error) {
+    TRY(take_labels(subject, error));
+    TRY(take_view(subject, listener, &subject->topics, error));
+    if (subject->check.set)
+        TRY(take_view(subject, listener, &subject->check, error));
+    TRY(list_cells(subject, listener, error));
+    return topic_table_weights(subject->topics.headline, &subject->weights, error);
+}
+
 emo_status audit_subject_new(const topic_request *request, const progress *listener,
                              audit_subject **out, emo_error *error) {
     AUTO(audit_subject) subject = NULL;
     TRY_ALLOC(subject, 1, error);
     subject->options = request->options;
     subject->source = request->data;
-    TRY(take_labels(subject, error));
 
     topic_request asked = *request;
     asked.map = true;
-    TRY(take_view(subject, &asked, listener, &subject->topics, error));
+    TRY(topics_of_corpus(&asked, listener, &subject->topics.set, error));
     if (subject->topics.set->discovered) {
         asked.map = false;
         asked.erase_labels = true;
-        TRY(take_view(subject, &asked, listener, &subject->check, error));
+        TRY(topics_of_corpus(&asked, listener, &subject->check.set, error));
     }
-
-    TRY(list_cells(subject, listener, error));
-    TRY(topic_table_weights(subject->topics.headline, &subject->weights, error));
+    TRY(audit_subject_measure(subject, listener, error));
     *out = TAKE(subject);
     return EMO_OK;
 }

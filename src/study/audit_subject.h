@@ -50,6 +50,10 @@ emo_status audit_subject_new(const topic_request *request, const progress *liste
 void audit_subject_free(audit_subject *subject);
 DEFINE_AUTO(audit_subject)
 
+/* The second half of that, for a subject that has only its options, corpus and sets of topics. */
+emo_status audit_subject_measure(audit_subject *subject, const progress *listener,
+                                 emo_error *error);
+
 /* A value of the truth in the corpus's own unit. */
 static inline double subject_unscaled(const audit_subject *subject, int label, double value) {
     return subject->lowest[label] + value * (subject->highest[label] - subject->lowest[label]);

@@ -89,8 +89,8 @@ json_t *recommendation_json(const audit_state *state, recommendation choice) {
 }
 
 static void topic_caveats(const audit_state *state, json_t *list) {
-    const topic_set *set = state->subject->topics.set;
-    const size_t rows = state->subject->data.rows, held_out = state->plan->held_out;
+    const topic_set *set = state->whole->topics.set;
+    const size_t rows = state->whole->data.rows, held_out = state->plan->held_out;
     size_t feelings = 0;
     for (size_t id = 0; id < set->count; id++)
         feelings += set->topics[id].names_feelings;
@@ -128,12 +128,19 @@ static void topic_caveats(const audit_state *state, json_t *list) {
 }
 
 static void row_caveats(const audit_state *state, json_t *list) {
-    if (state->subject->surplus_count)
+    if (state->sampled)
+        json_array_append_new(
+            list, json_sprintf("The topics and the association come from all %zu rows, but the "
+                               "classifiers were trained and scored on a random %zu, and their "
+                               "intervals are those of so many rows. A classifier trained on all "
+                               "rows may differ; --sample 0 uses them.",
+                               state->whole->data.rows, state->subject->data.rows));
+    if (state->whole->surplus_count)
         json_array_append_new(list,
                               json_sprintf("Some texts stand so often that they would outweigh all "
                                            "others. %zu of their copies are in the topics' counts, "
                                            "but not in the training, the scores or the findings.",
-                                           state->subject->surplus_count));
+                                           state->whole->surplus_count));
     const sample *data = &state->subject->data;
     size_t rare = 0;
     for (int label = 0; data->task != TASK_RATING && label < data->labels; label++)

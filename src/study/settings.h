@@ -43,6 +43,7 @@ typedef struct settings {
     /* Audits */
     const char *methods;
     int controls;
+    int sample;      /* the most rows that classifiers get; 0: all */
     int held_out;    /* the most topics to hold out */
     double strength; /* of the fixes that are not the thesis's */
     double margin;

@@ -19,6 +19,7 @@ typedef struct plant {
     bool own_signs; /* each topic shows the labels in its own way */
     bool discovered, reversed;
     const char *methods;
+    int sample;
 } plant;
 
 static const plant USUAL = {TASK_SINGLE, 2000, 0.5, 1.5, 4, .methods = "baseline"};
@@ -71,6 +72,7 @@ static settings settings_for(const plant *design) {
                       .no_cache = true,
                       .methods = design->methods,
                       .controls = 1,
+                      .sample = design->sample,
                       .held_out = 40,
                       .strength = 1,
                       .margin = 2,
@@ -83,10 +85,11 @@ static settings settings_for(const plant *design) {
 /* The details repeat the result: the seen answers give the plain score, and the rest the matrix. */
 static void check_details(const json_t *result, const audit_details *details) {
     const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
+    const bool sampled = json_is_object(json_object_get(result, "sample"));
     double seen = 0, unseen = 0, in_first_topic = 0;
     for (size_t i = 0; i < details->row_count; i++) {
         const audit_row *row = &details->rows[i];
-        assert_int_equal(row->number, i + 1);
+        assert_true(sampled ? row->number > i : row->number == i + 1);
         in_first_topic += row->unseen_model == 0;
         for (int label = 0; label < details->labels; label++) {
             seen += row->truth[label] * details_answer(details, 0, MODEL_SEEN, i, label);
@@ -306,6 +309,44 @@ static void neither_row_order_nor_threads_change_the_result(void **state) {
     assert_true(json_equal(first, second));
 }
 
+static double width_of(const json_t *result, const char *path) {
+    return number(at(result, path), "high") - number(at(result, path), "low");
+}
+
+static void a_sample_serves_the_classifiers_and_widens_their_intervals(void **state) {
+    (void)state;
+    plant design = USUAL;
+    json_auto_t *all = audit(design);
+    design.sample = 500;
+    json_auto_t *some = audit(design);
+    design.reversed = true;
+    json_auto_t *reversed = audit(design);
+    assert_true(json_is_null(at(all, "sample")));
+    assert_true(json_equal(some, reversed));
+    assert_near(number(some, "sample.rows"), 500, 0);
+    assert_near(number(some, "plan.tested_rows"), 500, 0);
+    assert_non_null(
+        strstr(json_string_value(json_array_get(at(some, "caveats"), 0)), "random 500"));
+    const char *const of_all_rows[] = {"rows", "labels", "topics", "association"};
+    for (size_t i = 0; i < COUNT_OF(of_all_rows); i++)
+        assert_true(json_equal(at(all, of_all_rows[i]), at(some, of_all_rows[i])));
+    assert_verdicts(some, "F?F");
+    const char *reliance = "methods.baseline.reliance";
+    assert_near(width_of(some, reliance) / width_of(all, reliance), 2, 0.5);
+}
+
+static void surplus_copies_take_no_places_in_a_sample(void **state) {
+    (void)state;
+    plant design = {TASK_RATING,       400,          0.5, 1.5, 8, 5000, .discovered = true,
+                    .methods = "mask", .sample = 200};
+    json_auto_t *result = audit(design);
+    assert_true(number(result, "sample.distinct_texts") > 180);
+    design.sample = 10;
+    const settings options = settings_for(&design);
+    assert_fails(try_audit(&design, &options, NULL, NULL, result, &error), EMO_BAD_INPUT,
+                 "larger --sample");
+}
+
 static size_t stored_fits(void) {
     g_autoptr(GDir) listing = g_dir_open("out/fits", 0, NULL);
     size_t count = 0;
@@ -388,6 +429,8 @@ int main(void) {
         cmocka_unit_test(a_gap_beside_reliance_is_not_put_down_to_coverage),
         cmocka_unit_test(thousands_of_copies_do_not_outweigh_the_rest),
         cmocka_unit_test(a_classifier_that_learns_nothing_is_invalid),
+        cmocka_unit_test(a_sample_serves_the_classifiers_and_widens_their_intervals),
+        cmocka_unit_test(surplus_copies_take_no_places_in_a_sample),
         cmocka_unit_test(neither_row_order_nor_threads_change_the_result),
         cmocka_unit_test(a_rerun_resumes_and_takes_no_stale_or_damaged_fit),
     };

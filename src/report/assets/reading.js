@@ -85,7 +85,8 @@ function drawReading(section) {
       ],
       isSample && [
         "On this page",
-        `A random ${count(rows.length)} of the rows. The numbers use all.`,
+        `A random ${count(rows.length)} of the rows. The numbers use all` +
+          (result.sample ? `, and those about classifiers ${count(result.sample.rows)}.` : "."),
       ],
       [
         "Topics",
