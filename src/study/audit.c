@@ -24,7 +24,7 @@ DEFINE_AUTO(audit_state)
 emo_status audit_check_options(const settings *options, emo_error *error) {
     method_list methods;
     lambda_list lambdas;
-    TRY(methods_choose(options->methods, &methods, error));
+    TRY(methods_choose(options, &methods, error));
     TRY(lambdas_parse(options->lambda_sweep, &lambdas, error));
     if (lambdas.count && !methods_include(&methods, &METHOD_GRL))
         return FAIL(error, EMO_BAD_INPUT,
@@ -111,7 +111,7 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
     AUTO(audit_details) rows = NULL;
     TRY_ALLOC(state, 1, error);
     state->model = request->model;
-    TRY(methods_choose(request->texts.options->methods, &state->methods, error));
+    TRY(methods_choose(request->texts.options, &state->methods, error));
     TRY(audit_subject_new(&request->texts, listener, &state->whole, error));
     TRY(choose_rows(state, listener, error));
     TRY(read_texts(request, listener, state, error));

@@ -33,6 +33,7 @@ static void add_scores(const audit_state *state, size_t index, json_t *part) {
     json_object_set_new(part, "balanced_gain",
                         index ? estimate_json(scores->balanced_gain) : json_null());
     set_number(part, "validation_balanced", scores->validation_balanced);
+    set_number(part, "validation_reliance", scores->validation_reliance);
     json_object_set_new(part, "per_label", per_label_json(state->subject, scores->seen.metrics));
     json_t *constant = answer_scores_json(&state->constant->scores);
     set_number(constant, "in_topic", state->constant->in_topic);
@@ -168,18 +169,26 @@ static void add_sweep(const audit_state *state, json_t *part) {
     json_object_set_new(part, "lambda_sweep", steps);
 }
 
+static json_t *probe_json(const audit_state *state, const method_scores *scores) {
+    if (state->plan->fits == 0 || isnan(scores->probe.accuracy))
+        return json_null();
+    return json_pack("{so so}", "accuracy", json_float(100 * scores->probe.accuracy), "from_labels",
+                     json_float(100 * scores->probe.from_labels));
+}
+
 json_t *method_result_json(const audit_state *state, size_t method_index) {
     const method_scores *scores = state->scores[method_index];
     const method_setup *setup = &state->setups[method_index];
     const method_findings judged = judge_method(state->subject, state->plan, scores);
-    json_t *part =
-        json_pack("{ss}", "description", state->methods.methods[method_index]->description);
+    const method *way = state->methods.methods[method_index];
+    json_t *part = json_pack("{ss ss sb so}", "title", way->title, "description", way->description,
+                             "control", way->is_control, "probe", probe_json(state, scores));
     add_scores(state, method_index, part);
     add_gaps(state, scores, &judged, part);
     add_reliance(state->subject, scores, &judged, part);
     add_fits(state->plan, scores, part);
     json_object_update(part, setup->facts);
-    if (setup->material.topics)
+    if (scores->adversary_accuracy > 0)
         set_number(part, "adversary_accuracy", scores->adversary_accuracy);
     if (setup->material.topics && state->sweep)
         add_sweep(state, part);

@@ -203,5 +203,7 @@ void audit_plan_fits(const audit_plan *plan, const fit_material *material, uint6
     for (size_t i = 0; i < plan->fits; i++) {
         rng random = rng_derive(seed, "fit", plan_place(plan, i).fold);
         fits[i] = fit_plan(material, &material_key, plan->rows[i], rng_next(&random));
+        if (plan_place(plan, i).column < 0)
+            fits[i] = fit_with_probe(fits[i]);
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "study/audit_method_result.h"
+#include "study/audit_recommend.h"
 #include "study/audit_words.h"
 
 enum { LISTED_DROPPED_ROWS = 100 };
@@ -138,9 +139,9 @@ static json_t *methods_json(const audit_state *state) {
     json_t *parts = json_object();
     for (size_t i = 0; i < state->methods.count; i++)
         json_object_set_new(parts, methods[i]->name, method_result_json(state, i));
-    const recommendation choice = recommend(state->plan, state->scores, state->methods.count);
-    return json_pack("{so ss so}", "methods", parts, "recommended", methods[choice.method]->name,
-                     "recommendation", recommendation_json(state, choice));
+    json_t *object = json_pack("{so}", "methods", parts);
+    json_object_update_new(object, recommendation_json(state));
+    return object;
 }
 
 void audit_result_write(const audit_state *state, json_t *result) {

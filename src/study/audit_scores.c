@@ -101,6 +101,12 @@ static void keep_to_scale(const audit_subject *subject, float *answers, size_t c
     }
 }
 
+static void add_facts(const fit_facts *facts, double share, method_scores *scores) {
+    scores->adversary_accuracy += 100 * share * facts->adversary_accuracy;
+    scores->probe.accuracy += share * facts->probe.accuracy;
+    scores->probe.from_labels += share * facts->probe.from_labels;
+}
+
 /* Puts the answers of a model's folds together. */
 static emo_status gather_model(const scoring_job *job, size_t nth_model, float *test,
                                emo_error *error) {
@@ -114,8 +120,7 @@ static emo_status gather_model(const scoring_job *job, size_t nth_model, float *
         job->scores->collapsed[i] = fit_collapsed(planned, result);
         job->scores->collapsed_count += job->scores->collapsed[i];
         if (nth_model == 0)
-            job->scores->adversary_accuracy +=
-                100 * result->facts.adversary_accuracy / plan->folds_run;
+            add_facts(&result->facts, 1.0 / plan->folds_run, job->scores);
         keep_to_scale(scorer->subject, result->answers, fit_answer_count(planned));
         fit_scatter(planned, result, job->validation, test);
         const scoring validating = balanced_scoring(scorer->subject, planned->rows.validation);
@@ -135,6 +140,11 @@ static emo_status score_seen_model(const scoring_job *job, emo_error *error) {
 
     const scoring validating = balanced_scoring(subject, scorer->plan->validating);
     scores->validation_balanced = score_of(&validating, job->validation);
+    estimate leaning = NO_ESTIMATE;
+    if (validating.rows.count)
+        TRY(reliance_measure(subject->topics.headline, validating.rows, job->validation, &leaning,
+                             NULL, error));
+    scores->validation_reliance = leaning.value;
     TRY(score_answers(subject, scorer->plan, &scores->seen, error));
     const scoring plain = plain_scoring(subject, scorer->plan->tested);
     return score_difference(&plain, scores->seen.answers, scorer->constant->scores.answers,

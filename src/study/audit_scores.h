@@ -29,9 +29,10 @@ DEFINE_AUTO(constant_scores)
 
 typedef struct method_scores {
     answer_scores seen; /* of the model that saw every topic */
-    double validation_balanced;
+    double validation_balanced, validation_reliance;
     double *validation_by_fit; /* [plan->fits]: the same of each fit, on its own rows */
     double adversary_accuracy; /* in points; NaN without an adversary */
+    probe_scores probe;        /* the mean over folds */
     estimate over_constant;    /* the plain score less the constant answer's */
     estimate balanced_gain;    /* over the baseline; NaN for the baseline */
 

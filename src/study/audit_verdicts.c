@@ -123,13 +123,3 @@ method_findings judge_method(const audit_subject *subject, const audit_plan *pla
         *all[i] = finding_overruled(*all[i], VERDICT_INVALID, flaw);
     return found;
 }
-
-recommendation recommend(const audit_plan *plan, method_scores *const *scores, size_t methods) {
-    size_t best = 0;
-    for (size_t i = 1; i < methods; i++)
-        if (why_invalid(plan, scores[i]) == REASON_NONE &&
-            (best == 0 || scores[i]->validation_balanced > scores[best]->validation_balanced))
-            best = i;
-    const estimate gain = scores[best]->balanced_gain;
-    return (recommendation){best, gain.value > gain.radius ? best : 0};
-}

@@ -1,4 +1,4 @@
-/* The rules that turn an audit's numbers into verdicts and a recommendation. */
+/* The rules that turn an audit's numbers into verdicts. */
 #ifndef EMO_STUDY_AUDIT_VERDICTS_H
 #define EMO_STUDY_AUDIT_VERDICTS_H
 
@@ -21,12 +21,5 @@ typedef struct method_findings {
 
 method_findings judge_method(const audit_subject *subject, const audit_plan *plan,
                              const method_scores *scores);
-
-typedef struct recommendation {
-    size_t candidate; /* the valid fix that did best on validation rows; 0 if there is none */
-    size_t method;    /* the candidate if the test rows bear it out; else 0, the baseline */
-} recommendation;
-
-recommendation recommend(const audit_plan *plan, method_scores *const *scores, size_t methods);
 
 #endif

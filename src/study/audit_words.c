@@ -73,21 +73,6 @@ char *change_text(estimate change) {
                            signed_points(change.value + change.radius).digits);
 }
 
-json_t *recommendation_json(const audit_state *state, recommendation choice) {
-    if (state->methods.count == 1)
-        return json_string("No fix was tried.");
-    if (choice.candidate == 0)
-        return json_string("Change nothing. No fix gave a valid classifier.");
-    const method *fix = state->methods.methods[choice.candidate];
-    g_autofree char *change = change_text(state->scores[choice.candidate]->balanced_gain);
-    if (choice.method)
-        return json_sprintf("Use %s (%s). It raises the balanced score beyond noise: %s.",
-                            fix->title, fix->name, change);
-    return json_sprintf("Change nothing. The most promising fix, %s (%s), does not raise the "
-                        "balanced score beyond noise: %s.",
-                        fix->title, fix->name, change);
-}
-
 static void topic_caveats(const audit_state *state, json_t *list) {
     const topic_set *set = state->whole->topics.set;
     const size_t rows = state->whole->data.rows, held_out = state->plan->held_out;

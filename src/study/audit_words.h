@@ -14,9 +14,6 @@ json_t *finding_json(finding judged);
 /* "+1.2 points (+0.4 to +2.0)", for g_free. */
 char *change_text(estimate change);
 
-/* A new string: why this method is recommended. */
-json_t *recommendation_json(const audit_state *state, recommendation choice);
-
 /* A new array of sentences on what limits the result. */
 json_t *caveats_json(const audit_state *state);
 

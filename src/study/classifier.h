@@ -97,8 +97,22 @@ int classifier_parallel_fits(const classifier *self);
 /* The epochs of a fit on so many training rows, unless it stops early. */
 int classifier_epochs(const classifier *self, size_t train_rows);
 
+typedef struct fit_job fit_job;
+typedef struct fitted fitted;
+typedef emo_status train_fn(const classifier *, const fit_job *, fitted **out, emo_error *);
+
+/* The topics that a model should not lean on, and a way of training that sees to it. The model that
+ * comes out is an ordinary one, and needs no topics. */
+typedef struct fit_fix {
+    const char *name;
+    train_fn *train;       /* NULL: classifier_train */
+    const int32_t *topics; /* for each row, or -1; NULL unless there are two */
+    int topic_count;
+    float strength;
+} fit_fix;
+
 /* All of it is borrowed, and must outlive the fitted model. */
-typedef struct fit_job {
+struct fit_job {
     const classifier_inputs *inputs;
     /* Its `inputs` are filled in here, and so are class weights if --class-weights asks for them.
      * Ratings may have any scale. */
@@ -107,6 +121,7 @@ typedef struct fit_job {
     int topics;  /* classes in data.topics; 0: no adversary */
     float lambda;
     bool ramp_lambda;
+    fit_fix fix;
     uint64_t seed;
 
     stream *queue;          /* on the classifier's device; NULL: the fit makes its own */
@@ -114,9 +129,14 @@ typedef struct fit_job {
     double checkpoint_seconds;
     const progress *listener;
     const char *stage;
-} fit_job;
+};
 
-typedef struct fitted {
+/* The start of a job for a small model that helps the fit of `job`: quiet, and on its stream. */
+static inline fit_job fit_job_beside(const fit_job *job) {
+    return (fit_job){.seed = job->seed, .queue = job->queue};
+}
+
+struct fitted {
     fit_job job;
     model *network;
     train_report report;
@@ -131,14 +151,18 @@ typedef struct fitted {
     weight_source word_vectors;
     float *idf, *word_weights;
     predictor *runner;
-} fitted;
+};
+
+/* Weights and erasers vary in their last bits with the processor, so a fix is known by its name. */
+void key_add_fix(key_builder *key, const fit_fix *fix);
 
 /* Changes with all that the job's model depends on. */
 content_key fitted_key(const classifier *self, const fit_job *job);
 
-/* A loss that is not finite is EMO_FAILED. */
-emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
-                          emo_error *error);
+/* Trains in the way of the job's fix. A loss that is not finite is EMO_FAILED. */
+train_fn classifier_fit;
+/* Trains on the job's data as it stands, whatever its fix. */
+train_fn classifier_train;
 void fitted_free(fitted *self);
 DEFINE_AUTO(fitted)
 

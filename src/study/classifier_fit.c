@@ -5,6 +5,7 @@
 
 #include "store/checkpoint.h"
 #include "study/answers.h"
+#include "study/classifier_top.h"
 #include "study/targets.h"
 
 /* The job's targets as the trainer gets them: with class weights, and with ratings standardised, so
@@ -13,6 +14,7 @@ typedef struct prepared_targets {
     train_data data;
     int outputs;
     float *standardized[MAX_TARGETS];
+    float *offsets;                   /* the job's, on the standardised scale */
     float *weights, *means, *spreads; /* [outputs]; a spread is 0 where there is no rating */
 } prepared_targets;
 
@@ -21,6 +23,7 @@ static void prepared_targets_free(prepared_targets *self) {
         return;
     for (int t = 0; t < MAX_TARGETS; t++)
         free(self->standardized[t]);
+    free(self->offsets);
     free(self->weights);
     free(self->means);
     free(self->spreads);
@@ -48,6 +51,16 @@ static void standardize(const fit_job *job, const target *goal, float *values, f
     }
 }
 
+static emo_status rescale_offsets(size_t rows, prepared_targets *prepared, emo_error *error) {
+    TRY_ALLOC(prepared->offsets, rows * prepared->outputs, error);
+    for (size_t at = 0; at < rows * prepared->outputs; at++) {
+        const float spread = prepared->spreads[at % prepared->outputs];
+        prepared->offsets[at] = prepared->data.offsets[at] / (spread > 0 ? spread : 1);
+    }
+    prepared->data.offsets = prepared->offsets;
+    return EMO_OK;
+}
+
 static emo_status prepare_targets(const classifier *self, const fit_job *job,
                                   prepared_targets *prepared, emo_error *error) {
     train_data *data = &prepared->data;
@@ -70,31 +83,22 @@ static emo_status prepare_targets(const classifier *self, const fit_job *job,
             goal->class_weights = prepared->weights + first;
         }
     }
-    return EMO_OK;
+    return data->offsets ? rescale_offsets(job->rows, prepared, error) : EMO_OK;
 }
 
 /* Folds the standardisation into the output layer, so that the model itself gives ratings. */
 static emo_status restore_rating_scale(model *network, const prepared_targets *prepared,
                                        emo_error *error) {
-    stream *queue = network->stream;
-    const module output = model_module(network, MODULE_OUTPUT, 0);
-    const param_spec shape = network->specs[output.weight];
-    AUTO_FREE float *weight = NULL;
-    AUTO_FREE float *bias = NULL;
-    TRY_ALLOC(weight, (size_t)shape.rows * shape.columns, error);
-    TRY_ALLOC(bias, shape.rows, error);
-    TRY(queue->ops->params_read(queue, network->params, output.weight, SLOT_VALUE, weight, error));
-    TRY(queue->ops->params_read(queue, network->params, output.bias, SLOT_VALUE, bias, error));
+    AUTO(dense_layer) layer = NULL;
+    TRY(dense_layer_read(network, MODULE_OUTPUT, &layer, error));
     for (int row = 0; row < prepared->outputs; row++) {
         if (prepared->spreads[row] == 0)
             continue;
-        for (int column = 0; column < shape.columns; column++)
-            weight[(size_t)row * shape.columns + column] *= prepared->spreads[row];
-        bias[row] = bias[row] * prepared->spreads[row] + prepared->means[row];
+        for (int column = 0; column < layer->inputs; column++)
+            layer->weight[(size_t)row * layer->inputs + column] *= prepared->spreads[row];
+        layer->bias[row] = layer->bias[row] * prepared->spreads[row] + prepared->means[row];
     }
-    queue->ops->params_write(queue, network->params, output.weight, SLOT_VALUE, weight);
-    queue->ops->params_write(queue, network->params, output.bias, SLOT_VALUE, bias);
-    return queue->ops->finish(queue, error);
+    return dense_layer_write(network, MODULE_OUTPUT, layer, error);
 }
 
 /* Adds what the rows hold and not their numbers, which change with the order of the file. */
@@ -104,10 +108,17 @@ static void add_rows(key_builder *key, const fit_job *job, const int32_t *rows, 
     for (size_t i = 0; i < count; i++) {
         key_add_integer(key, data->input_of ? data->input_of[rows[i]] : rows[i]);
         key_add_integer(key, job->topics ? data->topics[rows[i]] : -1);
+        key_add_integer(key, job->fix.train ? job->fix.topics[rows[i]] : -1);
         for (const target *goal = data->targets; goal < data->targets + data->target_count; goal++)
             key_add_array(key, goal->values + (size_t)rows[i] * goal->labels, goal->labels,
                           sizeof(float));
     }
+}
+
+void key_add_fix(key_builder *key, const fit_fix *fix) {
+    key_add_text(key, fix->train ? fix->name : "");
+    key_add_integer(key, fix->topic_count);
+    key_add_real(key, fix->strength);
 }
 
 content_key fitted_key(const classifier *self, const fit_job *job) {
@@ -126,6 +137,7 @@ content_key fitted_key(const classifier *self, const fit_job *job) {
     key_add_integer(&key, job->topics);
     key_add_real(&key, job->topics ? job->lambda : 0);
     key_add_integer(&key, job->topics && job->ramp_lambda);
+    key_add_fix(&key, &job->fix);
     key_add_integer(&key, (int64_t)job->seed);
     return key_finish(&key);
 }
@@ -204,8 +216,8 @@ static emo_status run_trainer(const classifier *self, const train_data *data, fi
     return EMO_OK;
 }
 
-emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
-                          emo_error *error) {
+emo_status classifier_train(const classifier *self, const fit_job *job, fitted **out,
+                            emo_error *error) {
     AUTO(prepared_targets) prepared = NULL;
     AUTO(fitted) fit = NULL;
     TRY_ALLOC(prepared, 1, error);
@@ -217,6 +229,17 @@ emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **o
     TRY(run_trainer(self, &prepared->data, fit, error));
     TRY(restore_rating_scale(fit->network, prepared, error));
     *out = TAKE(fit);
+    return EMO_OK;
+}
+
+emo_status classifier_fit(const classifier *self, const fit_job *job, fitted **out,
+                          emo_error *error) {
+    if (!job->fix.train)
+        return classifier_train(self, job, out, error);
+    TRY(job->fix.train(self, job, out, error));
+    /* What the fix put in the job is gone by now. */
+    (*out)->job.inputs = job->inputs;
+    (*out)->job.data = job->data;
     return EMO_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "study/answers.h"
+#include "study/fit_probe.h"
 
 /* Ratings that differ by less than this count as one answer. */
 #define SAME_ANSWER 1e-3F
@@ -30,6 +31,8 @@ content_key fit_material_key(const fit_material *material) {
     key_add_integer(&key, material->topic_count);
     key_add_real(&key, material->lambda);
     key_add_integer(&key, material->ramp_lambda);
+    key_add_array(&key, material->fix.topics, material->rows, sizeof *material->fix.topics);
+    key_add_fix(&key, &material->fix);
     return key_finish(&key);
 }
 
@@ -41,7 +44,15 @@ fit fit_plan(const fit_material *material, const content_key *material_key, fit_
     key_add_array(&key, rows.validation.rows, rows.validation.count, sizeof(int32_t));
     key_add_array(&key, rows.test.rows, rows.test.count, sizeof(int32_t));
     key_add_integer(&key, (int64_t)seed);
-    return (fit){material, rows, seed, key_finish(&key)};
+    return (fit){material, rows, seed, key_finish(&key), false};
+}
+
+fit fit_with_probe(fit planned) {
+    key_builder key = key_begin("probed fit 1");
+    key_add_text(&key, planned.key.hex);
+    planned.key = key_finish(&key);
+    planned.probed = planned.material->fix.topics;
+    return planned;
 }
 
 emo_status fit_result_new(const fit *planned, fit_result **out, emo_error *error) {
@@ -142,6 +153,7 @@ fit_job fit_job_of(const fit *planned) {
                      .topics = material->topic_count,
                      .lambda = material->lambda,
                      .ramp_lambda = material->ramp_lambda,
+                     .fix = material->fix,
                      .seed = planned->seed,
                      .stage = "Training"};
 }
@@ -159,7 +171,12 @@ emo_status fit_run(const fit *planned, stream *queue, const progress *listener, 
                                                                         result->answers, error));
     const train_report *report = &trained->report;
     result->facts = (fit_facts){report->history[report->best_epoch].adversary_accuracy,
-                                report->seconds, report->tokens, (uint64_t)report->best_epoch + 1};
+                                report->seconds,
+                                report->tokens,
+                                (uint64_t)report->best_epoch + 1,
+                                {NAN, NAN}};
+    if (planned->probed)
+        TRY(fit_probe(planned, trained, &result->facts.probe, error));
     *out = TAKE(result);
     return EMO_OK;
 }

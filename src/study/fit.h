@@ -19,6 +19,7 @@ typedef struct fit_material {
     int topic_count;
     float lambda;
     bool ramp_lambda;
+    fit_fix fix;
 } fit_material;
 
 /* Changes with everything in the material that can change an answer. */
@@ -33,17 +34,25 @@ typedef struct fit {
     fit_rows rows;
     uint64_t seed;
     content_key key;
+    bool probed; /* see fit_probe.h */
 } fit;
 
 /* `material_key` is the material's, which is slow to make again for every fit. */
 fit fit_plan(const fit_material *material, const content_key *material_key, fit_rows rows,
              uint64_t seed);
 
+/* Shares, 0 to 1, of the test rows whose topic is named right. */
+typedef struct probe_scores {
+    double accuracy;    /* by the probe */
+    double from_labels; /* from their true labels alone */
+} probe_scores;
+
 typedef struct fit_facts {
     double adversary_accuracy; /* 0 to 1 on the training rows; NaN without an adversary */
     double seconds;            /* in training steps */
     uint64_t tokens;
-    uint64_t epoch; /* the one kept, from 1 */
+    uint64_t epoch;     /* the one kept, from 1 */
+    probe_scores probe; /* NaN unless the fit is probed */
 } fit_facts;
 
 typedef struct fit_result {
@@ -71,6 +80,9 @@ static inline size_t fit_value_count(const fit *planned) {
 
 /* The training half of the fit, for a caller that keeps the model. */
 fit_job fit_job_of(const fit *planned);
+
+/* The same fit, followed by a probe if its material has topics. */
+fit fit_with_probe(fit planned);
 
 /* Trains and answers, on `queue`, which is on the classifier's device. */
 emo_status fit_run(const fit *planned, stream *queue, const progress *listener, fit_result **out,

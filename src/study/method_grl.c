@@ -27,5 +27,7 @@ static emo_status prepare(const method_request *request, const partition *hidden
 }
 
 const method METHOD_GRL = {
-    "grl", "gradient reversal",
-    "An adversary tries to name the topic, and the classifier learns to hide it.", prepare};
+    .name = "grl",
+    .title = "gradient reversal",
+    .description = "An adversary tries to name the topic, and the classifier learns to hide it.",
+    .prepare = prepare};

@@ -1,10 +1,15 @@
 /* Word masking (Wegge, Topic Bias in Emotion Classification, 3.3): the top words of every topic
  * become "..." in all texts, for training and for testing. */
-#include "study/method.h"
+#include "study/method_mask.h"
+
 #include "text/mask.h"
 
-static GPtrArray *words_of_topics(const method_request *request, const partition *hidden,
-                                  size_t most) {
+static int words_per_topic(const settings *options) {
+    return options->mask_words ? options->mask_words : TOPIC_WORDS;
+}
+
+GPtrArray *mask_topic_words(const method_request *request, const partition *hidden) {
+    const size_t most = (size_t)words_per_topic(request->options);
     GPtrArray *words = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t id = 0; id < hidden->classes; id++) {
@@ -33,14 +38,13 @@ static void record(const method_request *request, const GPtrArray *words,
                                                    "masked_counts", counts, "masked_rows", rows));
 }
 
-static emo_status prepare(const method_request *request, const partition *hidden,
-                          const progress *listener, method_setup *setup, emo_error *error) {
-    const int most = request->options->mask_words ? request->options->mask_words : TOPIC_WORDS;
-    g_autoptr(GPtrArray) words = words_of_topics(request, hidden, (size_t)most);
+emo_status mask_material(const method_request *request, const GPtrArray *words,
+                         const progress *listener, method_setup *setup, emo_error *error) {
     AUTO(masked_texts) masked = NULL;
     TRY(mask_words(request->texts, setup->material.inputs->count, (const char *const *)words->pdata,
                    words->len, &masked, error));
-    json_object_set_new(setup->facts, "words_per_topic", json_integer(most));
+    json_object_set_new(setup->facts, "words_per_topic",
+                        json_integer(words_per_topic(request->options)));
     record(request, words, masked, setup);
     TRY(classifier_read(setup->material.model, (const char *const *)masked->texts, masked->count,
                         NULL, listener, &setup->own_inputs, error));
@@ -48,6 +52,14 @@ static emo_status prepare(const method_request *request, const partition *hidden
     return EMO_OK;
 }
 
+static emo_status prepare(const method_request *request, const partition *hidden,
+                          const progress *listener, method_setup *setup, emo_error *error) {
+    g_autoptr(GPtrArray) words = mask_topic_words(request, hidden);
+    return mask_material(request, words, listener, setup, error);
+}
+
 const method METHOD_MASK = {
-    "mask", "masking topic words",
-    "The topics' top words are replaced by \"...\" in training and in testing.", prepare};
+    .name = "mask",
+    .title = "masking topic words",
+    .description = "The topics' top words are replaced by \"...\" in training and in testing.",
+    .prepare = prepare};

@@ -135,7 +135,7 @@ emo_status transfer_run(const transfer_request *request, const progress *listene
     TRY_ALLOC(state, 1, error);
     state->options = options;
     TRY(check_options(request, error));
-    TRY(methods_choose(options->methods, &state->methods, error));
+    TRY(methods_choose(options, &state->methods, error));
     TRY(transfer_plan_new(request, &state->plan, error));
     TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, &state->model, error));
     const bool costly = state->model->kind == CLASSIFIER_FINETUNE && !follows_thesis(options);

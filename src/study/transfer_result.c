@@ -108,10 +108,6 @@ static void add_answer(const transfer_state *state, const transfer_scores *score
                                            "better", better, "worse", worse, "answer", answer));
 }
 
-static bool hides_topics(const method_setup *setup) {
-    return setup->material.topics || json_array_size(json_object_get(setup->facts, "masked_words"));
-}
-
 static void add_pair_caveats(const transfer_state *state, const transfer_scores *scores,
                              json_t *list) {
     const transfer_plan *plan = state->plan;
@@ -150,7 +146,7 @@ static json_t *transfer_caveats(const transfer_state *state, const transfer_scor
                                                "and are part of its scores: %zu.",
                                                name, collapsed));
         for (size_t i = 0; way && i < plan->count; i++)
-            if (!hides_topics(&state->setups[i][way]))
+            if (!method_setup_acts(&state->setups[i][way]))
                 json_array_append_new(
                     list,
                     json_sprintf("%s has too few topics to hide, so there %s is the baseline.",

@@ -8,7 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "topics/vector.h"
 
 enum { CHUNK = 128 };
@@ -110,43 +109,87 @@ static emo_status factor(const moments *found, double *reads, double *writes, em
         for (int b = 0; b <= a; b++)
             small[a * concepts + b] = dot(cross + a * width, solved + b * width, width);
     if (!solvable || LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', concepts, small, concepts, values))
-        return FAIL(error, EMO_FAILED, "cannot erase the labels: the embeddings are not finite");
+        return FAIL(error, EMO_FAILED, "cannot erase anything from vectors that are not finite");
     combine(found, small, values, solved, reads);
     combine(found, small, values, cross, writes);
     return EMO_OK;
 }
 
-VECTORISED static void erase_point(const moments *found, const double *reads, const double *writes,
-                                   const float *point, float *erased) {
-    const int width = found->width;
-    memcpy(erased, point, width * sizeof *erased);
-    for (int r = 0; r < found->concepts; r++, reads += width, writes += width) {
+/* x becomes  x - writes' reads (x - means). */
+struct eraser {
+    int width, concepts;
+    double *means;
+    double *reads, *writes; /* [concepts, width] */
+};
+
+emo_status eraser_new(const point_set *points, const point_set *concepts, eraser **out,
+                      emo_error *error) {
+    const size_t width = points->width, all = width + concepts->width;
+    AUTO(eraser) self = NULL;
+    AUTO_FREE double *scatter = NULL;
+    TRY_ALLOC(self, 1, error);
+    *self = (eraser){.width = points->width, .concepts = concepts->width};
+    TRY_ALLOC(self->means, all, error);
+    TRY_ALLOC(self->reads, concepts->width * width, error);
+    TRY_ALLOC(self->writes, concepts->width * width, error);
+    TRY_ALLOC(scatter, all * width, error);
+    const moments found = {points->width, concepts->width, self->means, scatter};
+    TRY(measure(points, concepts, &found, error));
+    TRY(factor(&found, self->reads, self->writes, error));
+    *out = TAKE(self);
+    return EMO_OK;
+}
+
+void eraser_free(eraser *self) {
+    if (!self)
+        return;
+    free(self->means);
+    free(self->reads);
+    free(self->writes);
+    free(self);
+}
+
+/* Each row of `reads` is blind to the other rows of `writes`, so they can be taken one by one. */
+VECTORISED static void erase_point(const eraser *self, float *point) {
+    const int width = self->width;
+    const double *reads = self->reads, *writes = self->writes;
+    for (int r = 0; r < self->concepts; r++, reads += width, writes += width) {
         double amount = 0;
 #pragma omp simd reduction(+ : amount)
         for (int i = 0; i < width; i++)
-            amount += reads[i] * (point[i] - found->means[i]);
+            amount += reads[i] * (point[i] - self->means[i]);
 #pragma omp simd
         for (int i = 0; i < width; i++)
-            erased[i] -= (float)(amount * writes[i]);
+            point[i] -= (float)(amount * writes[i]);
+    }
+}
+
+void eraser_apply(const eraser *self, const point_set *points, float *erased) {
+    memmove(erased, points->values, points->count * points->width * sizeof *erased);
+#pragma omp parallel for
+    for (size_t point = 0; point < points->count; point++)
+        erase_point(self, erased + point * points->width);
+}
+
+void eraser_fold(const eraser *self, int outputs, float *weight, float *bias) {
+    const int width = self->width;
+    for (int output = 0; output < outputs; output++, weight += width) {
+        const double *reads = self->reads, *writes = self->writes;
+        for (int r = 0; r < self->concepts; r++, reads += width, writes += width) {
+            double amount = 0;
+            for (int i = 0; i < width; i++)
+                amount += weight[i] * writes[i];
+            for (int i = 0; i < width; i++)
+                weight[i] -= (float)(amount * reads[i]);
+            bias[output] += (float)(amount * dot(reads, self->means, width));
+        }
     }
 }
 
 emo_status leace_erase(const point_set *points, const point_set *concepts, float *erased,
                        emo_error *error) {
-    const size_t width = points->width, all = width + concepts->width;
-    AUTO_FREE double *means = NULL;
-    AUTO_FREE double *scatter = NULL;
-    AUTO_FREE double *reads = NULL;
-    AUTO_FREE double *writes = NULL;
-    TRY_ALLOC(means, all, error);
-    TRY_ALLOC(scatter, all * width, error);
-    TRY_ALLOC(reads, concepts->width * width, error);
-    TRY_ALLOC(writes, concepts->width * width, error);
-    const moments found = {points->width, concepts->width, means, scatter};
-    TRY(measure(points, concepts, &found, error));
-    TRY(factor(&found, reads, writes, error));
-#pragma omp parallel for
-    for (size_t point = 0; point < points->count; point++)
-        erase_point(&found, reads, writes, point_at(points, point), erased + point * width);
+    AUTO(eraser) found = NULL;
+    TRY(eraser_new(points, concepts, &found, error));
+    eraser_apply(found, points, erased);
     return EMO_OK;
 }
