@@ -69,6 +69,7 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
     TRY(choose_kind(options, usual, self, error));
     TRY(device_open(options->device, options->precision, &self->device, error));
     TRY(device_precision(self->device, options->precision, &self->precision, error));
+    self->precision_given = options->precision != NULL;
     const classifier_request request = {options, shared, listener};
     TRY(classifier_ops_of(self->kind)->open(self, &request, error));
     g_autofree char *description = self->description;

@@ -22,6 +22,7 @@ typedef struct classifier {
     const model_folder *base; /* the encoder, or NULL */
     device *device;
     precision precision;
+    bool precision_given; /* else it is the device's usual one */
     int max_length;
     model_config config; /* without outputs and topics, which each fit sets */
     train_recipe recipe; /* without seed and lambda, which each fit sets */

@@ -46,7 +46,7 @@ static emo_status open_frozen(classifier *self, const classifier_request *reques
     self->recipe = FROZEN_RECIPE;
     self->least_steps = 250;
     self->full_decay_rows = 4000;
-    self->source_key = about->key;
+    self->source_key = about->model_key;
     if (follows_thesis(request->options))
         take_thesis_recipe(self);
     return EMO_OK;

@@ -1,9 +1,11 @@
 #include "study/embedder.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "compute/device.h"
 #include "store/cache.h"
+#include "store/plan.h"
 
 /* Texts are embedded and cached in blocks, so a long job holds few tokens and can be resumed. */
 enum { BLOCK_TEXTS = 16384 };
@@ -16,6 +18,8 @@ struct embedder {
     device *device;
     precision precision;
     char *cache_path; /* NULL: no cache */
+    const char *plan; /* NULL unless other processes must get the same embeddings */
+    content_key plan_key;
 
     /* Loaded at the first text that the cache lacks. */
     tokenizer *tokenizer;
@@ -25,13 +29,18 @@ struct embedder {
     predictor *runner;
 };
 
-static emo_status make_keys(embedder *self, emo_error *error) {
+/* The plan's key leaves out the device and its usual precision: the first process decides. */
+static emo_status make_keys(embedder *self, const settings *options, emo_error *error) {
     TRY(model_folder_key(self->folder, &self->about.model_key, error));
     key_builder key = key_begin("embedder " EMO_VERSION);
     key_add_text(&key, self->about.model_key.hex);
     key_add_text(&key, self->device->name);
     key_add_integer(&key, self->precision);
     self->about.key = key_finish(&key);
+    key = key_begin("planned embedder " EMO_VERSION);
+    key_add_text(&key, self->about.model_key.hex);
+    key_add_text(&key, options->precision);
+    self->plan_key = key_finish(&key);
     return EMO_OK;
 }
 
@@ -51,7 +60,8 @@ emo_status embedder_open(const char *name, const settings *options, const progre
     self->about = (embedder_info){.folder = self->folder,
                                   .width = self->folder->config.encoder.width,
                                   .max_length = self->recipe.max_length};
-    TRY(make_keys(self, error));
+    TRY(make_keys(self, options, error));
+    self->plan = options->plan;
     if (!options->no_cache)
         self->cache_path = user_cache_path("emotopic/embeddings");
     *out = TAKE(self);
@@ -167,20 +177,43 @@ static emo_status compute_block(embedder *self, const embed_request *block,
 }
 
 /* The key covers the whole block, since the last bits of a vector can depend on its batch. */
+static content_key block_key(const content_key *source, const embed_request *block) {
+    key_builder key = key_begin(source->hex);
+    for (size_t i = 0; i < block->count; i++)
+        key_add_text(&key, block->texts[i]);
+    return key_finish(&key);
+}
+
 static emo_status embed_block(embedder *self, const embed_request *block, const progress *listener,
                               float *vectors, uint64_t *cut, emo_error *error) {
     if (!self->cache_path || block->transient)
         return compute_block(self, block, listener, vectors, cut, error);
-    key_builder builder = key_begin(self->about.key.hex);
-    for (size_t i = 0; i < block->count; i++)
-        key_add_text(&builder, block->texts[i]);
-    const content_key key = key_finish(&builder);
+    const content_key key = block_key(&self->about.key, block);
     const cache place = {self->cache_path, CACHE_LIMIT};
     const size_t bytes = block->count * (size_t)self->about.width * sizeof *vectors;
     if (cache_read(&place, &key, vectors, bytes, cut))
         return EMO_OK;
     TRY(compute_block(self, block, listener, vectors, cut, error));
     cache_write(&place, &key, vectors, bytes, *cut);
+    return EMO_OK;
+}
+
+static emo_status embed_planned(embedder *self, const embed_request *block,
+                                const progress *listener, float *vectors, uint64_t *cut,
+                                emo_error *error) {
+    const content_key key = block_key(&self->plan_key, block);
+    const size_t bytes = block->count * (size_t)self->about.width * sizeof *vectors;
+    g_autoptr(GBytes) entry = plan_read(self->plan, &key);
+    if (!entry) {
+        const plan_part parts[] = {{vectors, bytes}, {cut, sizeof *cut}};
+        TRY(embed_block(self, block, listener, vectors, cut, error));
+        TRY(plan_settle(self->plan, &key, parts, COUNT_OF(parts), &entry, error));
+        TRY(plan_note_device(self->plan, "embeddings", self->device->name,
+                             precision_name(self->precision), error));
+    }
+    const char *settled = g_bytes_get_data(entry, NULL);
+    memcpy(vectors, settled, bytes);
+    memcpy(cut, settled + bytes, sizeof *cut);
     return EMO_OK;
 }
 
@@ -214,8 +247,8 @@ emo_status embedder_run(embedder *self, embed_request request, const progress *l
         block.count = MIN(BLOCK_TEXTS, request.count - first);
         block_progress part = {listener, first, block.count, request.count};
         uint64_t block_cut = 0;
-        TRY(embed_block(self, &block, &(progress){relay, &part}, values + first * width, &block_cut,
-                        error));
+        TRY((self->plan ? embed_planned : embed_block)(self, &block, &(progress){relay, &part},
+                                                       values + first * width, &block_cut, error));
         all_cut += block_cut;
     }
     if (cut)

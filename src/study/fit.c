@@ -22,7 +22,8 @@ content_key fit_material_key(const fit_material *material) {
     key_builder key = key_begin("fit material 1");
     key_add_text(&key, EMO_VERSION);
     key_add_classifier(&key, material->model, material->inputs);
-    key_add_integer(&key, material->model->precision);
+    /* Hosts whose usual precisions differ must agree on the key. */
+    key_add_integer(&key, material->model->precision_given ? (int)material->model->precision : -1);
     key_add_array(&key, material->input_of, material->rows, sizeof *material->input_of);
     key_add_goal(&key, &material->goal, material->rows);
     key_add_goal(&key, &material->second_goal, material->rows);

@@ -2,7 +2,10 @@
 
 #include <math.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
+#include "compute/device.h"
+#include "store/plan.h"
 #include "study/fit_file.h"
 
 /* How long to watch the training before guessing the time left, and the least wait worth telling
@@ -20,8 +23,10 @@ struct finished_fits {
 typedef struct run {
     finished_fits *finished;
     const progress *listener;
+    shard *part; /* or NULL */
     size_t *pending;
     size_t pending_count;
+    size_t missing; /* those of other shards too */
     atomic_size_t next;
     atomic_int status; /* of the first failure */
     emo_error *error;
@@ -127,28 +132,99 @@ static void work(run *now) {
         *now->error = error;
 }
 
+/* Once a damaged file is gone, a look at the folder tells which fits are missing. */
+static bool remove_if_damaged(const char *directory, const fit *planned) {
+    AUTO(fit_result) result = NULL;
+    if (!fit_file_exists(directory, planned) ||
+        fit_file_load(directory, planned, &result, NULL) == EMO_OK)
+        return false;
+    g_autofree char *path = fit_file_path(directory, planned);
+    unlink(path);
+    return true;
+}
+
+/* A shard reads no files but its own. A process that trains none checks them all. */
 static void find_pending(run *now) {
     const finished_fits *finished = now->finished;
+    const shard *part = now->part;
     size_t damaged = 0;
     for (size_t i = 0; i < finished->count; i++) {
         const fit *planned = &finished->fits[i];
-        if (finished->directory && fit_file_exists(finished->directory, planned)) {
-            AUTO(fit_result) result = NULL;
-            if (fit_file_load(finished->directory, planned, &result, NULL) == EMO_OK)
-                continue;
+        const bool own = !part || (part->count && i % (size_t)part->count == (size_t)part->index);
+        if (finished->directory && (own || !part->count) &&
+            remove_if_damaged(finished->directory, planned))
             damaged++;
-        }
+        else if (finished->directory && fit_file_exists(finished->directory, planned))
+            continue;
+        now->missing++;
+        if (!own)
+            continue;
         now->pending[now->pending_count++] = i;
         now->work += work_of(planned);
     }
     if (damaged)
         progress_note(now->listener, "Damaged files in %s, whose fits are redone: %zu",
                       finished->directory, damaged);
-    if (now->pending_count < finished->count)
+    if (now->missing < finished->count)
         progress_note(now->listener, "The plan has %zu fits, and an earlier run finished %zu.",
-                      finished->count, finished->count - now->pending_count);
+                      finished->count, finished->count - now->missing);
     else
         progress_note(now->listener, "The plan has %zu fits.", finished->count);
+}
+
+/* Heads are trained in fp32, whatever the precision of their embeddings. */
+static emo_status note_device(const classifier *chosen, const folder *place, emo_error *error) {
+    g_autofree char *plan = folder_file(place, PLAN_FOLDER);
+    const precision used = chosen->kind == CLASSIFIER_FROZEN ? PRECISION_FP32 : chosen->precision;
+    if (!folder_shard(place) && !file_exists(plan))
+        return EMO_OK;
+    return plan_note_device(plan, "fits", chosen->device->name, precision_name(used), error);
+}
+
+static emo_status run_pending(run *now, const folder *place) {
+    if (now->pending_count == 0)
+        return EMO_OK;
+    const classifier *chosen = now->finished->fits[0].material->model;
+    if (place)
+        TRY(note_device(chosen, place, now->error));
+    const int streams = classifier_parallel_fits(chosen);
+    /* A lone stream spreads over OpenMP's threads, which is slow inside a region of one. */
+    if (streams == 1)
+        work(now);
+    if (streams > 1) {
+#pragma omp parallel num_threads(streams)
+        work(now);
+    }
+    return (emo_status)now->status;
+}
+
+static content_key step_key(const finished_fits *finished) {
+    key_builder key = key_begin("step 1");
+    for (size_t i = 0; i < finished->count; i++)
+        key_add_text(&key, finished->fits[i].key.hex);
+    return key_finish(&key);
+}
+
+/* Lets the study go on past a finished step, and else stops it after the shard's own fits. */
+static emo_status run_shard(run *now, const folder *place, emo_error *error) {
+    const finished_fits *finished = now->finished;
+    shard *part = now->part;
+    part->step = step_key(finished);
+    const bool is_wanted = g_strcmp0(part->step.hex, part->wanted) == 0;
+    part->reached |= is_wanted;
+    if (!now->missing && !(is_wanted && part->count))
+        return EMO_OK;
+    if (part->wanted && !part->reached)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "the fits are not those that were submitted: the data, a model or emotopic "
+                    "has changed since then; submit the study again");
+    TRY(run_pending(now, place));
+    for (size_t i = 0; i < finished->count; i++)
+        g_ptr_array_add(part->fits, fit_file_path(FITS_FOLDER, &finished->fits[i]));
+    part->costly = finished->fits[0].material->model->kind == CLASSIFIER_FINETUNE;
+    part->trained = now->pending_count;
+    part->stopped = true;
+    return FAIL(error, EMO_INTERRUPTED, "the other fits are left to other shards");
 }
 
 emo_status runner_run(const fit *fits, size_t count, const folder *place, const progress *listener,
@@ -163,19 +239,16 @@ emo_status runner_run(const fit *fits, size_t count, const folder *place, const 
     if (place) {
         finished->directory = folder_file(place, FITS_FOLDER);
         TRY(folder_make(finished->directory, 0777, error));
+        folder_refresh(finished->directory);
     }
 
-    run now = {.finished = finished, .listener = listener, .pending = pending, .error = error};
+    run now = {.finished = finished,
+               .listener = listener,
+               .part = place ? folder_shard(place) : NULL,
+               .pending = pending,
+               .error = error};
     find_pending(&now);
-    const int streams = now.pending_count ? classifier_parallel_fits(fits[0].material->model) : 0;
-    /* A lone stream spreads over OpenMP's threads, which is slow inside a region of one. */
-    if (streams == 1)
-        work(&now);
-    if (streams > 1) {
-#pragma omp parallel num_threads(streams)
-        work(&now);
-    }
-    TRY((emo_status)now.status);
+    TRY(now.part ? run_shard(&now, place, error) : run_pending(&now, place));
     *out = TAKE(finished);
     return EMO_OK;
 }

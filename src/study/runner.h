@@ -10,7 +10,8 @@
 typedef struct finished_fits finished_fits;
 
 /* Runs those of `fits` that `place` does not hold, and stores each there as it ends. With `place`
- * NULL they are kept in memory. All fits have one classifier, and must outlive the result. */
+ * NULL they are kept in memory. All fits have one classifier, and must outlive the result.
+ * In a shared folder it runs a shard's part, and may stop the study: see store/shard.h. */
 emo_status runner_run(const fit *fits, size_t count, const folder *place, const progress *listener,
                       finished_fits **out, emo_error *error);
 void finished_fits_free(finished_fits *finished);

@@ -67,6 +67,14 @@ typedef struct settings {
     int checkpoint_seconds;  /* --checkpoint-seconds N, default 300: time between checkpoints */
     int folds;               /* --folds N (audit), default 0 (chosen) */
 
+    /* Clusters */
+    const char *on, *partition, *time, *gpus, *sbatch;
+    int jobs; /* --jobs N, default 0 (chosen) */
+    bool no_wait;
+    const char *shard;  /* --shard I/N|plan|summary */
+    struct shard *part; /* no option: this process's, in a shared run folder; or NULL */
+    const char *plan;   /* no option: that folder's plan (store/plan.h); or NULL */
+
     /* Tasks */
     const char *task;        /* --task NAME,..., default NULL (chosen): see study/task.h */
     const char *fold_source; /* --folds N|DIR (crossval), default NULL (chosen) */

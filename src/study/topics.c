@@ -2,6 +2,7 @@
 
 #include "study/topics_embedded.h"
 #include "study/topics_lda.h"
+#include "study/topics_planned.h"
 
 /* Names head a report's rows and columns, so no two are the same. */
 static char *new_name(const word_ranking *ranking, size_t id, GHashTable *taken) {
@@ -87,5 +88,6 @@ emo_status topics_of_corpus(const topic_request *request, const progress *listen
                                  .seed = (uint64_t)request->options->seed,
                                  .map = request->map,
                                  .erase_labels = request->erase_labels};
-    return topics_find(&search, listener, out, error);
+    return (request->options->plan ? topics_find_planned : topics_find)(&search, listener, out,
+                                                                        error);
 }
