@@ -44,7 +44,7 @@ static emo_status set_flag(emo_job *job, char ***word, emo_error *error) {
         value = "true";
     if (!value) {
         value = *++*word;
-        if (!value || g_str_has_prefix(value, "--")) {
+        if (!value || (g_str_has_prefix(value, "--") && !strstr(option.value, "--"))) {
             g_autofree char *complaint = g_strdup_printf("needs a value: %s", option.value);
             return refuse(error, flag, complaint);
         }

@@ -3,7 +3,6 @@
 #include "api/run_folder.h"
 #include "report/audit_tables.h"
 #include "report/report.h"
-#include "store/json_file.h"
 #include "study/audit.h"
 
 emo_status audit_command(const settings *options, const progress *listener, study_output *output,
@@ -13,11 +12,11 @@ emo_status audit_command(const settings *options, const progress *listener, stud
     AUTO(audit_details) details = NULL;
     TRY(audit_check_options(options, error));
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
-    TRY(run_folder_claim(options->output, "audit", &run, error));
+    TRY(run_folder_claim(options, "audit", &run, error));
     TRY(run_folder_spare(&run, options->data, error));
 
     TRY(audit_corpus(options, data, run.place, listener, output->result, &details, error));
-    TRY(json_file_save(run.result_path, FILE_DURABLE, output->result, error));
+    TRY(run_folder_save(&run, output->result, error));
     TRY(report_write(output->result, details, run.report_path, error));
     g_autofree char *summary = report_summary(output->result);
     audit_extras_print(output->result, g_string_append(output->summary, summary));

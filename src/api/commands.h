@@ -18,6 +18,8 @@ enum {
     CORPUS = 1 << 9,
     TRANSFER = 1 << 10,
     TABLE = 1 << 11,
+
+    SHARDED = AUDIT | CROSSVAL | TRANSFER,
 };
 
 typedef struct command {

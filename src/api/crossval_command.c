@@ -10,14 +10,14 @@ emo_status crossval_command(const settings *options, const progress *listener, s
     g_auto(run_folder) run = {0};
     TRY(crossval_read(options, listener, &data, error));
     if (options->output) {
-        TRY(run_folder_claim(options->output, "crossval", &run, error));
+        TRY(run_folder_claim(options, "crossval", &run, error));
         TRY(run_folder_spare(&run, options->data, error));
     }
     TRY(crossval_corpus(options, data, run.place, listener, output->result, error));
     crossval_print(output->result, output->summary);
     if (!run.place)
         return EMO_OK;
-    TRY(json_file_save(run.result_path, FILE_DURABLE, output->result, error));
+    TRY(run_folder_save(&run, output->result, error));
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
     return crossval_report_write(output->result, run.report_path, error);
 }

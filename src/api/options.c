@@ -202,6 +202,26 @@ const option option_table[] = {
      "yardsticks ensemble, oracle and ensemble-oracle, or all (default: emotion; with --appraisal, "
      "multitask)"},
 
+    HEADING("Clusters"),
+    {"on", SHARDED, FIELD(on), "local|slurm", "local",
+     "slurm submits the fits as a job array, and follows it; -o is on a shared file system"},
+    {"jobs", SHARDED, FIELD(jobs), "N", NULL,
+     "the array's tasks (default: one for each fine-tune, up to 100; for small fits, up to 16)",
+     RANGE(1, 1000000)},
+    {"partition", SHARDED, FIELD(partition), "NAME", NULL,
+     "Slurm's partition"},
+    {"time", SHARDED, FIELD(time), "TIME", NULL,
+     "each job's limit, in minutes or as 2:00:00"},
+    {"gpus", SHARDED, FIELD(gpus), "[TYPE:]N", NULL,
+     "each job's cards, of which it uses one; --threads sets its cores"},
+    {"sbatch", SHARDED, FIELD(sbatch), "'--OPTION ...'", NULL,
+     "other options for sbatch, such as '--mem=8G --account=lab'"},
+    {"no-wait", SHARDED, FIELD(no_wait), NULL, NULL,
+     "return once the jobs are submitted"},
+    {"shard", SHARDED, FIELD(shard), "I/N|plan|summary", NULL,
+     "for any other scheduler: train the I-th of N parts of the fits; before that, only make the "
+     "plan; afterwards, only write the result"},
+
     HEADING("Explanations"),
     {"explain", PREDICT, FIELD(explain), NULL, NULL,
      "say why: the appraisals, the words that mattered, and what would change the answer"},

@@ -1,7 +1,7 @@
 /* Running a job, and its result. */
 #include <string.h>
 
-#include "api/job.h"
+#include "api/cluster.h"
 #include "base/memory.h"
 
 struct emo_result {
@@ -48,9 +48,8 @@ static emo_status run_study(const emo_job *job, study_output *output, emo_error 
     settings options;
     TRY(job_check_required(job, error));
     TRY(job_settings(job, &options, error));
-    g_auto(thread_scope) threads = threads_enter(&options);
     const progress listener = {job->listener.callback ? relay_progress : NULL, (void *)job};
-    const emo_status status = job->command->run(&options, &listener, output, error);
+    const emo_status status = cluster_run(job, options, &listener, output, error);
     if (status != EMO_OK)
         memory_files_shorten(&job->given, error->message);
     return status;

@@ -1,7 +1,12 @@
 #include "api/run_folder.h"
 
-emo_status run_folder_claim(const char *path, const char *kind, run_folder *out, emo_error *error) {
-    TRY(folder_claim(path, kind, &out->place, error));
+#include "store/json_file.h"
+#include "store/plan.h"
+#include "study/runner.h"
+
+emo_status run_folder_claim(const settings *options, const char *kind, run_folder *out,
+                            emo_error *error) {
+    TRY(folder_join(options->output, kind, options->part, &out->place, error));
     out->result_path = folder_file(out->place, "result.json");
     out->report_path = folder_file(out->place, "report.html");
     return EMO_OK;
@@ -17,4 +22,26 @@ emo_status run_folder_spare(const run_folder *run, const char *input, emo_error 
     if (file_same(run->result_path, input) || file_same(run->report_path, input))
         return FAIL(error, EMO_BAD_INPUT, "%s would be overwritten: choose another -o", input);
     return EMO_OK;
+}
+
+emo_status run_folder_save(const run_folder *run, json_t *result, emo_error *error) {
+    shard *part = folder_shard(run->place);
+    if (part && !part->summarises) {
+        part->stopped = true;
+        return FAIL(error, EMO_INTERRUPTED, "the result is left to the summary");
+    }
+    g_autofree char *plan = folder_file(run->place, PLAN_FOLDER);
+    if (file_exists(plan))
+        json_object_set_new(result, "computed_on", plan_devices_json(plan));
+    return json_file_save(run->result_path, FILE_DURABLE, result, error);
+}
+
+GArray *run_folder_missing(const char *path, const GPtrArray *files) {
+    g_autofree char *fits = g_build_filename(path, FITS_FOLDER, NULL);
+    GArray *missing = g_array_new(FALSE, FALSE, sizeof(guint));
+    folder_refresh(fits);
+    for (guint i = 0; i < files->len; i++)
+        if (!file_exists_in(path, files->pdata[i]))
+            g_array_append_val(missing, i);
+    return missing;
 }

@@ -4,7 +4,6 @@
 #include "api/run_folder.h"
 #include "corpus/suggest.h"
 #include "report/transfer_report.h"
-#include "store/json_file.h"
 #include "study/transfer.h"
 
 typedef struct corpus_list {
@@ -100,13 +99,13 @@ emo_status transfer_command(const settings *options, const progress *listener, s
                     MOST_CORPORA, count);
     for (char **argument = arguments; *argument; argument++)
         TRY(add_corpus(&list, *argument, options, listener, error));
-    TRY(run_folder_claim(options->output, "transfer", &run, error));
+    TRY(run_folder_claim(options, "transfer", &run, error));
     for (size_t i = 0; i < list.count; i++)
         TRY(run_folder_spare(&run, list.corpora[i].options.data, error));
 
     const transfer_request request = {options, list.corpora, list.count, run.place};
     TRY(transfer_run(&request, listener, output->result, error));
-    TRY(json_file_save(run.result_path, FILE_DURABLE, output->result, error));
+    TRY(run_folder_save(&run, output->result, error));
     transfer_print(output->result, output->summary);
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
     return transfer_report_write(output->result, run.report_path, error);
