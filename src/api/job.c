@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <string.h>
 
+#include "api/cores.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
 
@@ -136,7 +137,8 @@ emo_status job_settings(const emo_job *job, settings *out, emo_error *error) {
 thread_scope threads_enter(settings *options) {
     const thread_scope scope = {omp_get_max_threads()};
     if (options->threads == 0)
-        options->threads = scope.callers;
+        options->threads =
+            g_getenv("OMP_NUM_THREADS") ? scope.callers : MIN(scope.callers, cores_in_quota("/"));
     omp_set_num_threads(options->threads);
     return scope;
 }
