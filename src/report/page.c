@@ -9,7 +9,8 @@
 /* The files of assets/, which CMakeLists.txt embeds. */
 extern const char report_template[], report_script[];
 
-static const page_budget BUDGET = {.rows = 12e6, .other_topics = 4e6};
+/* With the script that follows the data, a page stays under 20 MB. */
+static const page_budget BUDGET = {.rows = 12e6, .other_topics = 4e6, .limit = 19e6};
 
 static void append_finding(GString *page, int number, const finding_words *finding) {
     append_escaped(page, "<article class=\"finding\" data-verdict=\"", finding->verdict, "\">\n");

@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "corpus/canonical.h"
 #include "report/frame.h"
 
 /* A sample keeps about this many rows of even the smallest topic. */
-enum { FEWEST_SAMPLED = 30 };
+enum { FEWEST_SAMPLED = 30, MOST_ATTEMPTS = 30 };
 
 static emo_status append_text(GString *page, const char *text, emo_error *error) {
     const char *end = text;
@@ -116,35 +117,81 @@ static emo_status append_row(GString *page, const audit_details *details, size_t
     return EMO_OK;
 }
 
+/* Each row's lot, from 0 to 1, follows from its text, so the order of the file does not choose the
+ * sample. Copies of a text draw in turn. */
+static void draw_lots(const audit_details *details, float *lots) {
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    for (size_t row = 0; row < details->row_count; row++) {
+        const char *text = details->rows[row].text;
+        const guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(copies, text));
+        g_hash_table_insert(copies, (gpointer)text, GUINT_TO_POINTER(earlier + 1));
+        rng random = rng_derive(canonical_hash(text, strlen(text)), "report sample", earlier);
+        lots[row] = (float)(rng_next(&random) >> 40) * 0x1p-24F;
+    }
+}
+
+typedef struct row_sample {
+    const audit_details *details;
+    const float *lots;
+    const size_t *sizes; /* of the topics, among these rows */
+    double share, share_in_full, fewest;
+} row_sample;
+
 /* The share of the rows that each part of the budget pays for, judged from a few of them. */
-static emo_status affordable_shares(const audit_details *details, page_budget budget,
-                                    page_budget *shares, emo_error *error) {
+static emo_status set_shares(row_sample *self, page_budget budget, emo_error *error) {
     enum { PROBES = 500 };
-    const size_t stride = details->row_count / PROBES + 1;
+    const double probed = fmin(1, PROBES / (double)self->details->row_count);
     g_autoptr(GString) brief = g_string_new("[");
     g_autoptr(GString) full = g_string_new("[");
-    for (size_t row = 0; row < details->row_count; row += stride) {
-        TRY(append_row(brief, details, row, false, error));
-        TRY(append_row(full, details, row, true, error));
-    }
-    shares->rows = budget.rows / (double)(brief->len * stride);
-    shares->other_topics = budget.other_topics / (double)((full->len - brief->len + 1) * stride);
+    for (size_t row = 0; row < self->details->row_count; row++)
+        if (self->lots[row] < probed) {
+            TRY(append_row(brief, self->details, row, false, error));
+            TRY(append_row(full, self->details, row, true, error));
+        }
+    self->share = budget.rows * probed / (double)brief->len;
+    self->share_in_full = budget.other_topics * probed / (double)(full->len - brief->len + 1);
     return EMO_OK;
 }
 
-static emo_status append_rows(GString *page, const json_t *topics, const audit_details *details,
+/* Stops once the page is longer than `limit`. */
+static emo_status append_sample(GString *page, const row_sample *self, double limit,
+                                emo_error *error) {
+    const audit_details *details = self->details;
+    for (size_t row = 0; row < details->row_count && (double)page->len <= limit; row++) {
+        const int topic = details->rows[row].topic;
+        const double least = topic >= 0 ? self->fewest / (double)self->sizes[topic] : 0;
+        if (self->lots[row] < fmax(self->share, least))
+            TRY(append_row(page, details, row, self->lots[row] < fmax(self->share_in_full, least),
+                           error));
+    }
+    return EMO_OK;
+}
+
+/* A thousand topics, a few very long rows or a large result can break the limit. The sample is
+ * then drawn again, smaller. */
+static emo_status append_rows(GString *page, size_t topics, const audit_details *details,
                               page_budget budget, emo_error *error) {
-    page_budget shares;
-    TRY(affordable_shares(details, budget, &shares, error));
-    rng random = rng_derive(0, "report sample", 0);
-    g_string_append_c(page, '[');
-    for (size_t row = 0; row < details->row_count; row++) {
-        const json_t *topic = json_array_get(topics, (size_t)details->rows[row].topic);
-        const double size = json_number_value(json_object_get(topic, "size"));
-        const double least = topic ? FEWEST_SAMPLED / size : 0;
-        const double draw = rng_uniform(&random);
-        if (draw < fmax(shares.rows, least))
-            TRY(append_row(page, details, row, draw < fmax(shares.other_topics, least), error));
+    const double shrink = 0.7;
+    AUTO_FREE float *lots = NULL;
+    AUTO_FREE size_t *sizes = NULL;
+    TRY_ALLOC(lots, details->row_count, error);
+    TRY_ALLOC(sizes, topics, error);
+    draw_lots(details, lots);
+    for (size_t row = 0; row < details->row_count; row++)
+        if (details->rows[row].topic >= 0)
+            sizes[details->rows[row].topic]++;
+    row_sample chosen = {details, lots, sizes, .fewest = FEWEST_SAMPLED};
+    TRY(set_shares(&chosen, budget, error));
+
+    const size_t start = g_string_append_c(page, '[')->len;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        TRY(append_sample(page, &chosen, budget.limit, error));
+        if ((double)page->len <= budget.limit)
+            break;
+        g_string_truncate(page, start);
+        chosen.share = fmin(chosen.share, 1) * shrink;
+        chosen.share_in_full = fmin(chosen.share_in_full, 1) * shrink;
+        chosen.fewest *= shrink;
     }
     g_string_append_c(page, ']');
     return EMO_OK;
@@ -161,7 +208,8 @@ emo_status page_data_append(GString *page, const json_t *result, const audit_det
     g_string_append(page, ",\"present_above\":");
     append_reals(page, details->present_above, details->labels);
     g_string_append_printf(page, ",\"steps\":%d,\"rows\":", ANSWER_STEPS);
-    TRY(append_rows(page, json_object_get(result, "topics"), details, budget, error));
+    TRY(append_rows(page, json_array_size(json_object_get(result, "topics")), details, budget,
+                    error));
     g_string_append_c(page, '}');
     return EMO_OK;
 }

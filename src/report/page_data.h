@@ -14,6 +14,7 @@ enum { PAGE_TEXT_CHARACTERS = 2000 };
 typedef struct page_budget {
     double rows;         /* texts, labels, and answers with the row's topic seen and unseen */
     double other_topics; /* answers of the models that lacked some other topic */
+    double limit;        /* the page's length after them, unless it was longer before */
 } page_budget;
 
 /* Appends {result, lowest, highest, present_above, steps, rows}. It holds no '<', so nothing in it

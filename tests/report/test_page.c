@@ -11,7 +11,7 @@
 enum { NUMBER, TOPIC, AGAINST, X, Y, TEXT, TRUTH, ANSWERS };
 
 static const audit_shape SMALL = {TASK_SINGLE, .rows = 30, .labels = 7, .topics = 2};
-static const page_budget PLENTY = {1e9, 1e9};
+static const page_budget PLENTY = {1e9, 1e9, 1e9};
 static const char HOSTILE[] = "</script><!--<img src=x onerror=alert(1)>\"'& @@script@@ \x1b[2J";
 
 static char *page_of(const invented_audit *audit) {
@@ -129,7 +129,8 @@ static void a_large_audit_is_sampled_to_its_budget(void **state) {
     (void)state;
     enum { TOPICS = 5 };
     g_auto(invented_audit) audit = invent_audit((audit_shape){TASK_MULTI, 6000, 4, TOPICS});
-    json_auto_t *rows = rows_of(&audit, (page_budget){.rows = 200e3, .other_topics = 30e3});
+    json_auto_t *rows =
+        rows_of(&audit, (page_budget){.rows = 200e3, .other_topics = 30e3, .limit = 1e9});
     assert_in_range(json_dumpb(rows, NULL, 0, JSON_COMPACT | JSON_REAL_PRECISION(5)), 200e3, 260e3);
 
     size_t with_every_answer[TOPICS] = {0};
@@ -138,6 +139,29 @@ static void a_large_audit_is_sampled_to_its_budget(void **state) {
             with_every_answer[json_integer_value(field(rows, row, TOPIC))]++;
     for (int topic = 0; topic < TOPICS; topic++)
         assert_in_range(with_every_answer[topic], 30, 200);
+}
+
+/* The fewest rows of each topic alone would take more. */
+static void the_limit_holds_and_the_order_of_rows_chooses_nothing(void **state) {
+    (void)state;
+    g_auto(invented_audit) audit = invent_audit((audit_shape){TASK_SINGLE, 1500, 4, 12});
+    const page_budget budget = {1e3, 1e3, 60e3};
+    g_autoptr(GString) page = g_string_new(NULL);
+    assert_ok(page_data_append(page, audit.result, audit.details, budget, &error));
+    assert_in_range(page->len, 40e3, 60e3 + 2);
+
+    json_auto_t *rows = rows_of(&audit, (page_budget){0, 0, 1e9});
+    for (audit_row *a = audit.details->rows, *b = a + 1499; a < b; a++, b--) {
+        const audit_row first = *a;
+        *a = *b;
+        *b = first;
+    }
+    json_auto_t *reversed = rows_of(&audit, (page_budget){0, 0, 1e9});
+    const size_t count = json_array_size(rows);
+    assert_in_range(count, 300, 500);
+    assert_int_equal(json_array_size(reversed), count);
+    for (size_t row = 0; row < count; row++)
+        assert_true(json_equal(field(rows, row, TEXT), field(reversed, count - 1 - row, TEXT)));
 }
 
 static void a_page_that_cannot_be_written_is_an_error(void **state) {
@@ -155,6 +179,7 @@ int main(void) {
         cmocka_unit_test(ratings_keep_their_values),
         cmocka_unit_test(long_texts_are_cut_between_characters),
         cmocka_unit_test(a_large_audit_is_sampled_to_its_budget),
+        cmocka_unit_test(the_limit_holds_and_the_order_of_rows_chooses_nothing),
         cmocka_unit_test(a_page_that_cannot_be_written_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
