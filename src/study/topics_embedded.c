@@ -7,6 +7,9 @@
 #include "topics/twins.h"
 #include "topics/umap.h"
 
+/* Of approximate neighbours. Less is worth a note. */
+static const double LEAST_RECALL = 0.95;
+
 /* A point's concept is the mean of its rows' labels. */
 static emo_status erase_labels(const corpus *data, distinct_points *points, emo_error *error) {
     const size_t labels = data->labels.count;
@@ -50,6 +53,11 @@ static emo_status discover(const topic_search *search, const distinct_points *po
                       "A smaller --min-topic-size may give more.",
                       set->count, options->topics,
                       options->min_topic_size ? options->min_topic_size : LEAST_TOPIC_SIZE);
+    if (graph->recall < LEAST_RECALL && !search->erase_labels)
+        progress_note(listener,
+                      "The embeddings have so little structure that the search found only %.0f%% "
+                      "of their nearest neighbours, and the topics may be less sharp",
+                      100 * graph->recall);
     for (size_t row = 0; row < data->rows; row++)
         set->row_topics[row] = point_topics[points->of_text[data->text_ids[row]]];
     return topic_set_number_by_size(set, data->rows, NULL, error);

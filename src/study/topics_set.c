@@ -77,6 +77,9 @@ json_t *topic_set_json(const topic_set *set) {
 
 json_t *topic_set_origin_json(const topic_set *set) {
     const char *kind = !set->discovered ? NULL : set->by_lda ? "lda" : "embedding";
-    return json_pack("{ss ss? ss?}", "topic_source", set->discovered ? "discovered" : "given",
-                     "topic_model", kind, "saved_topics", set->saved[0] ? set->saved : NULL);
+    const double recall = set->clustering.recall;
+    return json_pack("{ss ss? ss? so}", "topic_source", set->discovered ? "discovered" : "given",
+                     "topic_model", kind, "saved_topics", set->saved[0] ? set->saved : NULL,
+                     "neighbour_recall",
+                     recall > 0 && recall < 1 ? json_real(100 * recall) : json_null());
 }

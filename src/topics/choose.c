@@ -1,7 +1,7 @@
 #include "topics/choose.h"
 
+#include <glib.h>
 #include <math.h>
-#include <string.h>
 
 enum { FEWEST_TOPICS = 8, MOST_TOPICS = 20 };
 
@@ -41,46 +41,39 @@ static size_t miss(size_t count, topic_wish wish, size_t point_count) {
 }
 
 typedef struct trials {
-    const hierarchy *tree;
     size_t point_count;
     topic_wish wish;
-    int32_t *clusters;
-    size_t *sizes;
     outcome best;
-    cluster_rule *chosen;
+    size_t chosen;
 } trials;
 
-static emo_status try_rule(trials *self, cluster_rule rule, double price, emo_error *error) {
-    size_t count = 0;
-    TRY(hierarchy_clusters(self->tree, rule, self->clusters, &count, error));
-    memset(self->sizes, 0, count * sizeof *self->sizes);
-    for (size_t point = 0; point < self->point_count; point++)
-        if (self->clusters[point] != OUTLIER)
-            self->sizes[self->clusters[point]]++;
+/* The rules take the splits in turn. */
+static void judge_rule(void *context, size_t rule, const size_t *sizes, size_t count) {
+    trials *self = context;
+    const double price = SPLITS[rule % COUNT_OF(SPLITS)].price;
     const outcome own = {miss(count, self->wish, self->point_count),
-                         merit(self->sizes, count, self->point_count) - price};
+                         merit(sizes, count, self->point_count) - price};
     if (own.miss < self->best.miss ||
         (own.miss == self->best.miss && own.merit >= self->best.merit)) {
         self->best = own;
-        *self->chosen = rule;
+        self->chosen = rule;
     }
-    return EMO_OK;
 }
 
 emo_status choose_rule(const hierarchy *tree, size_t point_count, topic_wish wish,
                        cluster_rule *chosen, emo_error *error) {
-    AUTO_FREE int32_t *clusters = NULL;
-    AUTO_FREE size_t *sizes = NULL;
-    TRY_ALLOC(clusters, point_count, error);
-    TRY_ALLOC(sizes, point_count, error);
-    trials state = {tree, point_count, wish, clusters, sizes, {SIZE_MAX, 0}, chosen};
+    g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(cluster_rule));
     const double least = wish.min_size ? wish.min_size : LEAST_TOPIC_SIZE;
     const double most =
         wish.min_size && !wish.topics ? least : fmax(least, (double)point_count / 3);
     for (size_t size = (size_t)least; (double)size <= most; size = (size_t)ceil(size * SIZE_STEP))
         for (size_t i = 0; i < COUNT_OF(SPLITS); i++) {
-            const size_t split_above = (size_t)(SPLITS[i].share * (double)point_count);
-            TRY(try_rule(&state, (cluster_rule){(int)size, split_above}, SPLITS[i].price, error));
+            const cluster_rule rule = {(int)size, (size_t)(SPLITS[i].share * (double)point_count)};
+            g_array_append_val(rules, rule);
         }
+    const cluster_rule *tried = &g_array_index(rules, cluster_rule, 0);
+    trials state = {point_count, wish, {SIZE_MAX, 0}, 0};
+    TRY(hierarchy_sizes(tree, tried, rules->len, judge_rule, &state, error));
+    *chosen = tried[state.chosen];
     return EMO_OK;
 }

@@ -102,6 +102,7 @@ emo_status topics_discover(const discovery_request *request, const progress *lis
     TRY_ALLOC(positions, count * shape.width, error);
     TRY(umap_layout(request->graph, shape, request->seed, listener, positions, error));
     const point_set reduced = {count, shape.width, positions};
+    found->recall = request->graph->recall;
     found->min_samples = choose_min_samples(count, request->wish);
     TRY(hierarchy_new(&reduced, found->min_samples, listener, &tree, error));
     TRY(choose_rule(tree, count, request->wish, &found->rule, error));

@@ -21,6 +21,7 @@ typedef struct discovery {
     size_t count; /* of topics; may be 0, or fewer than wished */
     int min_samples;
     cluster_rule rule;
+    double recall; /* of the graph's neighbours */
 } discovery;
 
 /* Fills `topics`, one for each text. */

@@ -69,12 +69,16 @@ void hierarchy_free(hierarchy *tree) {
 }
 
 /* Section 4 of the paper: a cluster splits only into parts of at least `min_size`; smaller parts
- * fall out of it. Returns the number of clusters. */
-static size_t condense(const hierarchy *tree, int min_size, standing *standings,
+ * fall out of it. Returns the number of clusters. Most nodes lie within such parts, and get their
+ * standings only if they are at least `least_visited` in size. */
+static size_t condense(const hierarchy *tree, int min_size, int least_visited, standing *standings,
                        cluster *clusters) {
     size_t count = 1;
+    clusters[0] = (cluster){0};
     for (size_t m = tree->count - 1; m-- > 0;) {
         const merge *node = &tree->merges[m];
+        if (node->size < least_visited)
+            continue;
         const standing above = standings[tree->count + m];
         cluster *owner = &clusters[above.cluster];
         const bool splits = !above.fallen && node_size(tree, node->children[0]) >= min_size &&
@@ -98,6 +102,8 @@ static size_t condense(const hierarchy *tree, int min_size, standing *standings,
 /* Section 5: a cluster is chosen unless those within it are together more stable. Returns the
  * number of labels. */
 static size_t label_clusters(cluster *clusters, size_t count, size_t split_above) {
+    for (size_t index = 0; index < count; index++)
+        clusters[index].stability_within = 0;
     for (size_t index = count; index-- > 1;) {
         cluster *own = &clusters[index];
         own->chosen = !own->splits ||
@@ -116,13 +122,40 @@ static size_t label_clusters(cluster *clusters, size_t count, size_t split_above
     return labels;
 }
 
+static emo_status condensed_new(const hierarchy *tree, int min_size, standing **standings,
+                                cluster **clusters, emo_error *error) {
+    TRY_ALLOC(*standings, 2 * tree->count - 1, error);
+    TRY_ALLOC(*clusters, 2 * (tree->count / min_size) + 1, error);
+    return EMO_OK;
+}
+
+emo_status hierarchy_sizes(const hierarchy *tree, const cluster_rule *rules, size_t rule_count,
+                           sizes_visitor *visit, void *context, emo_error *error) {
+    AUTO_FREE standing *standings = NULL;
+    AUTO_FREE cluster *condensed = NULL;
+    AUTO_FREE size_t *sizes = NULL;
+    TRY(condensed_new(tree, LEAST_CLUSTER, &standings, &condensed, error));
+    TRY_ALLOC(sizes, tree->count / LEAST_CLUSTER, error);
+    size_t nodes = 0;
+    for (size_t i = 0; i < rule_count; i++) {
+        const int min_size = rules[i].min_size;
+        if (i == 0 || min_size != rules[i - 1].min_size)
+            nodes = condense(tree, min_size, min_size, standings, condensed);
+        const size_t count = label_clusters(condensed, nodes, rules[i].split_above);
+        for (const cluster *own = condensed + 1; own < condensed + nodes; own++)
+            if (own->label != condensed[own->parent].label)
+                sizes[own->label] = (size_t)own->size;
+        visit(context, i, sizes, count);
+    }
+    return EMO_OK;
+}
+
 emo_status hierarchy_clusters(const hierarchy *tree, cluster_rule rule, int32_t *clusters,
                               size_t *count, emo_error *error) {
     AUTO_FREE standing *standings = NULL;
     AUTO_FREE cluster *condensed = NULL;
-    TRY_ALLOC(standings, 2 * tree->count - 1, error);
-    TRY_ALLOC(condensed, 2 * (tree->count / rule.min_size) + 1, error);
-    const size_t condensed_count = condense(tree, rule.min_size, standings, condensed);
+    TRY(condensed_new(tree, rule.min_size, &standings, &condensed, error));
+    const size_t condensed_count = condense(tree, rule.min_size, 0, standings, condensed);
     *count = label_clusters(condensed, condensed_count, rule.split_above);
     for (size_t point = 0; point < tree->count; point++)
         clusters[point] = condensed[standings[point].cluster].label;

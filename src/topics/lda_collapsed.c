@@ -6,9 +6,11 @@
  * size of the matrix alone. */
 #include "topics/lda_collapsed.h"
 
+#include <omp.h>
 #include <string.h>
 
 #include "base/random.h"
+#include "compute/cpu/contention.h"
 #include "topics/vector.h"
 
 enum { LANES = 8, SWEEPS = 100, COOLING_SWEEPS = 80, RECOUNT_EVERY = 25, ENTRIES_PER_RUN = 64 };
@@ -37,6 +39,7 @@ typedef struct fitting {
     lanes *shares;       /* a row for each entry */
     lanes *in_text, *in_word, *in_all;
     lanes *scratch; /* SCRATCH_ROWS for each block of texts */
+    contention cores;
 } fitting;
 
 enum { CHANGE, SCALE, FRESH, SCRATCH_ROWS = 8 };
@@ -170,13 +173,20 @@ VECTORISED static void update_run(const fitting *self, size_t block, size_t firs
 }
 
 static void update_diagonal(fitting *self, size_t diagonal) {
-#pragma omp parallel for schedule(static) if (self->blocks > 1)
+    const double start = omp_get_wtime();
+    const bool shared = self->blocks > 1 && start >= self->cores.alone_until;
+    double busy = 0;
+#pragma omp parallel for schedule(static) reduction(+ : busy) if (shared)
     for (size_t block = 0; block < self->blocks; block++) {
+        const double arrival = omp_get_wtime();
         const size_t cell = block * self->blocks + (block + diagonal) % self->blocks;
         const size_t end = self->cell_starts[cell + 1];
         for (size_t at = self->cell_starts[cell]; at < end; at += ENTRIES_PER_RUN)
             update_run(self, block, at, MIN(at + ENTRIES_PER_RUN, end));
+        busy += omp_get_wtime() - arrival;
     }
+    if (shared)
+        contention_note(&self->cores, start, omp_get_wtime(), busy);
     for (size_t block = 0; block < self->blocks; block++)
         for (size_t i = 0; i < self->width; i++) {
             self->in_all[i] += scratch_row(self, block, CHANGE)[i];

@@ -8,12 +8,11 @@
  *   each lane, and is read with plain loads. */
 #include "topics/umap.h"
 
+#include <glib.h>
 #include <math.h>
 #include <omp.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/random.h"
 #include "topics/spectral.h"
@@ -22,7 +21,6 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum { LANES = 128, MOST_WIDTH = 5, PULLS = 2, PUSHES = 5, SCHEDULE = 128, SCHEDULE_STRIDE = 49 };
-enum { REPORT_EPOCHS = 10 };
 
 static const char STAGE[] = "Laying out texts";
 
@@ -31,8 +29,9 @@ typedef struct descent {
     size_t count, groups, epochs;
     size_t stride; /* of a coordinate in `positions` */
     int steps;     /* in an epoch */
-    float
-        *positions; /* [2, width, stride], for even and odd epochs; after the last, points repeat */
+    /* Both are for even and odd epochs. */
+    float *positions;  /* [2, width, stride]; after the last, points repeat */
+    float *by_point;   /* [2, stride, width]: the same, so that a neighbour costs one cache miss */
     int32_t *schedule; /* [groups, SCHEDULE, LANES]: the neighbours that pull a point, in turn */
     uint64_t seed;
 } descent;
@@ -98,9 +97,17 @@ static float *positions_at(const descent *self, size_t epoch) {
     return self->positions + epoch % 2 * self->shape.width * self->stride;
 }
 
+static float *by_point_at(const descent *self, size_t epoch) {
+    return self->by_point + epoch % 2 * self->shape.width * self->stride;
+}
+
 /* Writes one coordinate of the points from `first` on, wherever they repeat. */
-static void store(const descent *self, float *coordinate, size_t first, const float *values,
+static void store(const descent *self, size_t epoch, int axis, size_t first, const float *values,
                   size_t count) {
+    float *coordinate = positions_at(self, epoch) + axis * self->stride;
+    float *spaced = by_point_at(self, epoch) + first * self->shape.width + axis;
+    for (size_t i = 0; i < count; i++)
+        spaced[i * self->shape.width] = values[i];
     for (; first < self->stride; first += self->count)
         memcpy(coordinate + first, values, MIN(count, self->stride - first) * sizeof *values);
 }
@@ -108,6 +115,7 @@ static void store(const descent *self, float *coordinate, size_t first, const fl
 INLINE void step_group(const descent *self, int width, size_t group, size_t epoch) {
     const size_t stride = self->stride, first = group * LANES;
     const float *now = positions_at(self, epoch), rate = 1 - (float)epoch / (float)self->epochs;
+    const float *by_point = by_point_at(self, epoch);
     float own[MOST_WIDTH][LANES], pulling[MOST_WIDTH][LANES];
     rng stream = rng_derive(self->seed, "umap pushes", epoch * self->groups + group);
     for (int axis = 0; axis < width; axis++)
@@ -120,7 +128,7 @@ INLINE void step_group(const descent *self, int width, size_t group, size_t epoc
             for (int lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 5
                 for (int axis = 0; axis < width; axis++)
-                    pulling[axis][lane] = now[axis * stride + targets[lane]];
+                    pulling[axis][lane] = by_point[(size_t)targets[lane] * width + axis];
             move(self->shape, width, true, rate, own, pulling[0], LANES);
         }
         for (int push = 0; push < PUSHES; push++) {
@@ -130,8 +138,7 @@ INLINE void step_group(const descent *self, int width, size_t group, size_t epoc
         }
     }
     for (int axis = 0; axis < width; axis++)
-        store(self, positions_at(self, epoch + 1) + axis * stride, first, own[axis],
-              MIN(LANES, self->count - first));
+        store(self, epoch + 1, axis, first, own[axis], MIN(LANES, self->count - first));
 }
 
 VECTORISED static void run_group(const descent *self, size_t group, size_t epoch) {
@@ -141,28 +148,62 @@ VECTORISED static void run_group(const descent *self, size_t group, size_t epoch
         step_group(self, MOST_WIDTH, group, epoch);
 }
 
+/* The count of finished groups, which threads wait for. */
+typedef struct tally {
+    atomic_size_t finished;
+    GMutex lock;
+    GCond epoch_ended;
+} tally;
+
+/* With a core for each thread the wait is for one group, and far shorter than a sleep. Any longer,
+ * and the thread with that group lacks a core, which this one should give up. */
+static void await(tally *done, size_t wanted) {
+    const double patience = 100e-6;
+    if (done->finished >= wanted)
+        return;
+    for (const double start = omp_get_wtime(); omp_get_wtime() - start < patience;)
+        if (done->finished >= wanted)
+            return;
+    g_mutex_lock(&done->lock);
+    while (done->finished < wanted)
+        g_cond_wait(&done->epoch_ended, &done->lock);
+    g_mutex_unlock(&done->lock);
+}
+
+static void count_finished(tally *done, size_t groups) {
+    if (++done->finished % groups)
+        return;
+    g_mutex_lock(&done->lock);
+    g_cond_broadcast(&done->epoch_ended);
+    g_mutex_unlock(&done->lock);
+}
+
 /* Threads take groups in order, and wait only for groups that have been begun. With a barrier
  * after each epoch they would also wait for threads that a busy machine has put to sleep. */
 static emo_status descend(const descent *self, const progress *listener, emo_error *error) {
     const size_t groups = self->groups, total = groups * self->epochs;
-    atomic_size_t begun = 0, finished = 0;
+    atomic_size_t begun = 0;
+    tally done = {0};
+    g_mutex_init(&done.lock);
+    g_cond_init(&done.epoch_ended);
     emo_status status = EMO_OK;
 #pragma omp parallel num_threads(MIN(omp_get_max_threads(), (int)(groups + 1) / 2))
     for (size_t task = begun, reported = 0; task < total; task = begun) {
         const size_t epoch = task / groups;
-        if (finished < epoch * groups) {
-            sched_yield();
-        } else if (atomic_compare_exchange_strong(&begun, &task, task + 1)) {
+        await(&done, epoch * groups);
+        if (atomic_compare_exchange_strong(&begun, &task, task + 1)) {
             run_group(self, task % groups, epoch);
-            finished++;
+            count_finished(&done, groups);
         }
-        if (omp_get_thread_num() == 0 && epoch >= reported + REPORT_EPOCHS) {
+        if (omp_get_thread_num() == 0 && epoch > reported) {
             reported = epoch;
             status = progress_report(listener, STAGE, (double)epoch, (double)self->epochs, error);
             if (status != EMO_OK)
                 begun = total;
         }
     }
+    g_cond_clear(&done.epoch_ended);
+    g_mutex_clear(&done.lock);
     TRY(status);
     return progress_report(listener, STAGE, (double)self->epochs, (double)self->epochs, error);
 }
@@ -200,7 +241,7 @@ static emo_status start(const descent *self, const fuzzy_graph *graph, const int
         for (size_t point = 0; point < self->count; point++) {
             const float value = scale * (spectral[point * SPECTRAL_WIDTH + axis] - low) +
                                 1e-3F * (float)rng_uniform(stream);
-            store(self, positions_at(self, 0) + axis * self->stride, numbers[point], &value, 1);
+            store(self, 0, axis, numbers[point], &value, 1);
         }
     }
     return EMO_OK;
@@ -219,7 +260,7 @@ emo_status umap_layout(const fuzzy_graph *graph, umap_shape shape, uint64_t seed
     AUTO_FREE float *buffers = NULL;
     AUTO_FREE int32_t *schedule = NULL;
     AUTO_FREE int32_t *numbers = NULL;
-    TRY_ALLOC(buffers, 2 * stride * shape.width, error);
+    TRY_ALLOC(buffers, 4 * stride * shape.width, error);
     TRY_ALLOC(schedule, padded * SCHEDULE, error);
     TRY_ALLOC(numbers, count, error);
     descent state = {.shape = shape,
@@ -229,6 +270,7 @@ emo_status umap_layout(const fuzzy_graph *graph, umap_shape shape, uint64_t seed
                      .stride = stride,
                      .steps = mean_degree(graph),
                      .positions = buffers,
+                     .by_point = buffers + 2 * stride * shape.width,
                      .schedule = schedule,
                      .seed = seed};
 

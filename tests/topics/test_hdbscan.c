@@ -120,11 +120,34 @@ static void points_that_coincide_share_a_cluster(void **state) {
     assert_int_equal(assert_clusters_are_pure(clusters, MOST, 4), 0);
 }
 
+static const cluster_rule RULES[] = {{2, 0},  {5, 0},  {5, 60},      {5, SIZE_MAX},
+                                     {40, 0}, {7, 90}, {MOST + 1, 0}};
+
+static void compare_sizes(void *tree, size_t rule, const size_t *sizes, size_t count) {
+    int32_t clusters[MOST];
+    size_t counted[MOST] = {0}, expected = 0;
+    assert_ok(hierarchy_clusters(tree, RULES[rule], clusters, &expected, &error));
+    for (size_t point = 0; point < MOST; point++)
+        if (clusters[point] != OUTLIER)
+            counted[clusters[point]]++;
+    assert_int_equal(count, expected);
+    assert_memory_equal(sizes, counted, count * sizeof *sizes);
+}
+
+static void sizes_are_those_of_the_clusters(void **state) {
+    (void)state;
+    AUTO_FREE float *values = blobs_new(MOST, 3, 6, 0.3, 5);
+    AUTO(hierarchy) tree = NULL;
+    assert_ok(hierarchy_new(&(point_set){MOST, 3, values}, 3, NULL, &tree, &error));
+    assert_ok(hierarchy_sizes(tree, RULES, COUNT_OF(RULES), compare_sizes, tree, &error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_spanning_tree_is_minimal),
         cmocka_unit_test(blobs_are_found_and_a_stray_point_is_left_out),
         cmocka_unit_test(the_rule_decides_between_a_cluster_and_its_parts),
+        cmocka_unit_test(sizes_are_those_of_the_clusters),
         cmocka_unit_test(points_that_coincide_share_a_cluster),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
