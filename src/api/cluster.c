@@ -168,6 +168,10 @@ static emo_status plan_here(role *self, emo_error *error) {
     g_auto(slurm_record) record = {0};
     g_auto(slurm_queue) queue = {0};
     TRY(slurm_record_load(self->options.output, &record, error));
+    if (strchr(record.logs, '\\'))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "Slurm cannot write logs to %s, since that has a backslash; choose another -o",
+                    record.logs);
     TRY(slurm_record_queue(&record, &queue, error));
     TRY(slurm_refuse_others(&record, &queue, self->job, error));
     self->part.summarises = !queue.jobs;

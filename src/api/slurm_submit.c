@@ -80,17 +80,11 @@ static emo_status send(const submission *request, const slurm_record *record, co
     g_autofree char *script =
         g_build_filename(record->directory, first ? "shard.sh" : "summary.sh", NULL);
     TRY(file_write(script, FILE_QUICK, text, strlen(text), error));
-    /* In the name of a log, Slurm would read the user's % and \ as its own. */
-    const char *const own[] = {order,
-                               "--job-name",
-                               record->name,
-                               "--chdir",
-                               record->logs,
-                               "--output",
-                               first ? "%A_%a.log" : "%j.log",
-                               script,
-                               first,
-                               NULL};
+    g_autoptr(GString) log = g_string_new(record->logs);
+    g_string_replace(log, "%", "%%", 0);
+    g_string_append(log, first ? "/%A_%a.log" : "/%j.log");
+    const char *const own[] = {order,    "--job-name", record->name, "--output",
+                               log->str, script,       first,        NULL};
     return slurm_submit(request->resources, order ? own : own + 1, id, error);
 }
 

@@ -5,8 +5,8 @@
 enum { USUAL_MAX_ARRAY_SIZE = 1001 };
 
 /* These would take the jobs out of our sight, or out of their order. */
-static const char RESERVED[] = "^(--$|-[aDdJMW]|--(array|chdir|clusters|dependency|job-name|"
-                               "test-only|wait|wrap)(=|$))";
+static const char RESERVED[] =
+    "^(--$|-[adJMoW]|--(array|clusters|dependency|job-name|output|test-only|wait|wrap)(=|$))";
 
 static emo_status call(const char *const *words, char **printed, emo_error *error) {
     g_auto(GStrv) environment = g_get_environ();
