@@ -16,6 +16,7 @@ add_custom_command(OUTPUT ${page} COMMAND manual > ${page} DEPENDS manual)
 
 # All that is installed, without the tests.
 add_custom_target(product ALL DEPENDS ${page})
+add_dependencies(cli emotopic-figures)
 add_dependencies(product cli)
 if(TARGET emotopic-cuda)
   add_dependencies(product emotopic-cuda)

@@ -4,6 +4,16 @@
 #include "report/audit_tables.h"
 #include "report/report.h"
 #include "study/audit.h"
+#include "study/manifest.h"
+#include "study/map_file.h"
+
+static emo_status save_map(const folder *place, const audit_details *details, emo_error *error) {
+    g_autofree char *path = folder_file(place, MAP_FILE);
+    g_autoptr(GString) sheet = g_string_new(NULL);
+    for (const audit_row *row = details->rows; row < details->rows + details->row_count; row++)
+        map_file_add(sheet, row->number, row->x, row->y, row->topic);
+    return file_write(path, FILE_QUICK, sheet->str, sheet->len, error);
+}
 
 emo_status audit_command(const settings *options, const progress *listener, study_output *output,
                          emo_error *error) {
@@ -12,11 +22,13 @@ emo_status audit_command(const settings *options, const progress *listener, stud
     AUTO(audit_details) details = NULL;
     TRY(audit_check_options(options, error));
     TRY(corpus_read(options->data, &options->reading, CORPUS_LABELS, listener, &data, error));
+    TRY(manifest_add_corpus(options, data, NULL, error));
     TRY(run_folder_claim(options, "audit", &run, error));
     TRY(run_folder_spare(&run, options->data, error));
 
     TRY(audit_corpus(options, data, run.place, listener, output->result, &details, error));
-    TRY(run_folder_save(&run, output->result, error));
+    TRY(run_folder_save(&run, options, output->result, error));
+    TRY(save_map(run.place, details, error));
     TRY(report_write(output->result, details, run.report_path, error));
     g_autofree char *summary = report_summary(output->result);
     audit_extras_print(output->result, g_string_append(output->summary, summary));

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include "api/run_folder.h"
+#include "api/run_manifest.h"
 #include "api/slurm_script.h"
 #include "api/slurm_submit.h"
 #include "api/slurm_watch.h"
@@ -79,6 +80,9 @@ static emo_status choose_role(role *self, emo_error *error) {
 /* A study that stops on purpose has not failed. */
 static emo_status run_study(role *self, settings options, emo_error *error) {
     g_auto(thread_scope) threads = threads_enter(&options);
+    json_auto_t *manifest = NULL;
+    TRY(run_manifest_new(self->job->command, &options, &manifest, error));
+    options.manifest = manifest;
     options.plan = self->plan;
     options.part = options.shard || is_on_slurm(&options) ? &self->part : NULL;
     const emo_status status =

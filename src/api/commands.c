@@ -4,12 +4,12 @@
 
 #include "api/audit_command.h"
 #include "api/crossval_command.h"
+#include "api/export_command.h"
 #include "api/predict_command.h"
-#include "api/table_command.h"
+#include "api/scoring_commands.h"
 #include "api/transfer_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
-#include "study/agreement.h"
 #include "study/catalogue.h"
 #include "study/embed.h"
 #include "study/inspect.h"
@@ -49,7 +49,7 @@ static const command commands[] = {
       .example = "echo 'I passed the exam' | emotopic predict my-model",
       .streams = true}},
     {EVALUATE,
-     study_evaluate,
+     evaluate_command,
      {.name = "evaluate",
       .summary = "Score a classifier on labelled texts",
       .example = "emotopic evaluate my-model test.csv"}},
@@ -68,8 +68,13 @@ static const command commands[] = {
      {.name = "table",
       .summary = "Join the results of several audits in one table",
       .example = "emotopic table diaries-out tweets-out -o table.csv"}},
+    {EXPORT,
+     export_command,
+     {.name = "export",
+      .summary = "Write a finished run's figures, tables and methods paragraph for a paper",
+      .example = "emotopic export out"}},
     {AGREEMENT,
-     study_agreement,
+     agreement_command,
      {.name = "agreement",
       .summary = "Measure how well annotators agree, from one file for each",
       .example = "emotopic agreement first.csv second.csv third.csv"}},

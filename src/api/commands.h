@@ -18,8 +18,11 @@ enum {
     CORPUS = 1 << 9,
     TRANSFER = 1 << 10,
     TABLE = 1 << 11,
+    EXPORT = 1 << 12,
 
     SHARDED = AUDIT | CROSSVAL | TRANSFER,
+    /* With -o DIR, these keep a result and a manifest, which `export` reads. */
+    KEEPS_RESULT = SHARDED | TOPICS | EVALUATE | AGREEMENT | TABLE,
 };
 
 typedef struct command {

@@ -10,7 +10,7 @@ enum {
     PICKS_ENCODER = EMBED | TOPICS | TRAINS,
     COMPUTES = PICKS_ENCODER | PREDICT | EVALUATE,
     READS = COMPUTES | INSPECT | AGREEMENT,
-    ALL = READS | CORPUS | TABLE,
+    ALL = READS | CORPUS | TABLE | EXPORT,
 };
 
 /* A field's C type gives the option's type. An option that is not set leaves its field zero. */
@@ -43,8 +43,15 @@ const option option_table[] = {
     {"data", TABLE, FIELD(data), "AUDIT...", NULL,
      "folders that audit wrote, or their results", .positional = true, .required = true,
      .several = true},
-    {"output", TABLE, FIELD(output), "FILE.csv", NULL,
-     "a file for the table", .letter = 'o'},
+    {"output", TABLE, FIELD(output), "DIR|FILE.csv", NULL,
+     "a folder for the result, which export reads, or a file for the table alone", .letter = 'o'},
+    {"output", EVALUATE | AGREEMENT, FIELD(output), "DIR", NULL,
+     "a folder for the result, which export reads", .letter = 'o'},
+    {"data", EXPORT, FIELD(data), "RUN", NULL,
+     "the -o folder of audit, topics, crossval, transfer, evaluate, table or agreement",
+     .positional = true, .required = true},
+    {"output", EXPORT, FIELD(output), "DIR", NULL,
+     "the folder for the files (default: RUN/paper)", .letter = 'o'},
     {"action", CORPUS, FIELD(action), "list|get", NULL,
      "show credit, terms and source, or download", .positional = true, .required = true},
     {"name", CORPUS, FIELD(reading.corpus), "NAME", NULL,

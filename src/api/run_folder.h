@@ -18,11 +18,13 @@ emo_status run_folder_claim(const settings *options, const char *kind, run_folde
 void run_folder_clear(run_folder *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_folder, run_folder_clear)
 
-/* Fails if the result or the report would take the place of `input`. */
+/* Fails if a file of the run would take the place of `input`. */
 emo_status run_folder_spare(const run_folder *run, const char *input, emo_error *error);
 
-/* Call it before anything else is written: it stops a shard, whose part ends with the fits. */
-emo_status run_folder_save(const run_folder *run, json_t *result, emo_error *error);
+/* Writes the result and the manifest. Call it before anything else is written: it stops a shard,
+ * whose part ends with the fits. */
+emo_status run_folder_save(const run_folder *run, const settings *options, json_t *result,
+                           emo_error *error);
 
 /* A new array of the indices (guint) of those `files` that the run folder `path` lacks. */
 GArray *run_folder_missing(const char *path, const GPtrArray *files);

@@ -4,6 +4,7 @@
 #include "api/run_folder.h"
 #include "corpus/suggest.h"
 #include "report/transfer_report.h"
+#include "study/manifest.h"
 #include "study/transfer.h"
 
 typedef struct corpus_list {
@@ -83,8 +84,9 @@ static emo_status add_corpus(corpus_list *list, const char *argument, const sett
     }
     own->name = g_string_chunk_insert(list->strings, unique);
     progress_note(listener, "Reading %s", own->name);
-    return corpus_read(own->options.data, &own->options.reading, CORPUS_LABELS, listener,
-                       &own->data, error);
+    TRY(corpus_read(own->options.data, &own->options.reading, CORPUS_LABELS, listener, &own->data,
+                    error));
+    return manifest_add_corpus(&own->options, own->data, own->name, error);
 }
 
 emo_status transfer_command(const settings *options, const progress *listener, study_output *output,
@@ -105,7 +107,7 @@ emo_status transfer_command(const settings *options, const progress *listener, s
 
     const transfer_request request = {options, list.corpora, list.count, run.place};
     TRY(transfer_run(&request, listener, output->result, error));
-    TRY(run_folder_save(&run, output->result, error));
+    TRY(run_folder_save(&run, options, output->result, error));
     transfer_print(output->result, output->summary);
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
     return transfer_report_write(output->result, run.report_path, error);

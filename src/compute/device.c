@@ -1,11 +1,9 @@
 #include "compute/device.h"
 
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/module.h"
 #include "compute/cuda/module.h"
 
 static const char *const precision_names[] = {
@@ -27,27 +25,13 @@ static emo_status count_cards(int *count, emo_error *error) {
     return EMO_OK;
 }
 
-/* The module beside the file that holds this code, or else the one that the loader finds. */
-static void *load_module(void) {
-    Dl_info self;
-    const char *slash = dladdr(precision_names, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    char path[PATH_MAX];
-    if (slash) {
-        snprintf(path, sizeof path, "%.*s/" CUDA_MODULE_FILE, (int)(slash - self.dli_fname),
-                 self.dli_fname);
-        if (access(path, F_OK) == 0)
-            return dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
-    return dlopen(CUDA_MODULE_FILE, RTLD_NOW | RTLD_LOCAL);
-}
-
 static emo_status open_card(long index, device **out, emo_error *error) {
     int cards = 0;
     TRY(count_cards(&cards, error));
     if (index >= cards)
         return FAIL(error, EMO_BAD_INPUT, "there is no card cuda:%ld; the last one is cuda:%d",
                     index, cards - 1);
-    void *module = load_module();
+    void *module = module_load(CUDA_MODULE_FILE);
     if (!module)
         return FAIL(error, EMO_BAD_INPUT,
                     "the CUDA module cannot be loaded (%s); build emotopic with the CUDA toolkit's "

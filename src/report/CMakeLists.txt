@@ -21,3 +21,12 @@ emo_embed(crossval_template crossval.html)
 emo_embed(crossval_script elements.js grid.js crossval.js)
 emo_embed(transfer_template transfer.html)
 emo_embed(transfer_script elements.js grid.js transfer.js)
+emo_embed(report_methods methods.txt)
+emo_embed(report_references references.bib)
+
+add_subdirectory(figures)
+
+# A column, or a matrix, names only the fields that it needs.
+file(GLOB exhibits CONFIGURE_DEPENDS exhibits*.c)
+set_source_files_properties(${exhibits} DIRECTORY ..
+  PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)

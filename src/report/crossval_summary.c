@@ -1,5 +1,6 @@
 /* The tables of a cross-validation, laid out like Tables 4 to 7 of Hofmann et al. 2020. */
 #include "report/crossval_report.h"
+#include "report/exhibits.h"
 #include "report/format.h"
 #include "store/json_file.h"
 #include "study/scorecard.h"
@@ -117,31 +118,9 @@ static void print_labels(json_t *tasks, bool appraisals, GString *out) {
 }
 
 static void print_comparisons(const json_t *result, GString *out) {
-    const json_t *list = json_object_get(result, "comparisons");
-    if (json_array_size(list) == 0)
-        return;
-    g_autoptr(GPtrArray) rows = text_table_new();
-    text_table_row(rows, "task");
-    text_table_cell(rows, "against");
-    text_table_cell(rows, "difference");
-    text_table_cell(rows, "95%% interval");
-    text_table_cell(rows, "p (Holm)");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *pair = json_array_get(list, i);
-        const char *name = json_text_or(pair, "task", "");
-        const int decimals = decimals_of(json_object_get(json_object_get(result, "tasks"), name));
-        const json_t *p = json_object_get(pair, "p_holm");
-        text_table_row(rows, name);
-        text_table_cell(rows, "%s", json_text_or(pair, "against", ""));
-        text_table_cell(rows, "%s", figure(pair, "value", decimals).text);
-        text_table_cell(rows, "%s to %s", figure(pair, "low", decimals).text,
-                        figure(pair, "high", decimals).text);
-        text_table_cell(rows, "%s",
-                        json_is_number(p) && json_number_value(p) < 0.001
-                            ? "<0.001"
-                            : figure(pair, "p_holm", 3).text);
-    }
-    text_table_print(rows, g_string_append_c(out, '\n'));
+    g_autoptr(tabular) table = comparisons_table(result);
+    if (json_array_size(table->rows))
+        tabular_print(table, g_string_append(out, "\nPaired differences, with 95% intervals:\n"));
 }
 
 static void print_example(GString *out, const json_t *example, bool show_appraisals) {

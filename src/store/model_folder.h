@@ -26,9 +26,10 @@ typedef struct model_folder {
     classifier_info classifier; /* max_length is set even without a head */
     /* A frozen classifier's encoder, for embedder_open and model_folder_check_encoder; or NULL. */
     const char *encoder_name;
+    const char *lasting_name; /* OWNER/MODEL@COMMIT, or a folder's absolute path */
 
     /* For src/store only. */
-    const char *encoder_key, *lasting_name;
+    const char *encoder_key;
     tensor_naming naming;
     json_t *hub_config, *manifest;
     safetensors *tensors;

@@ -7,6 +7,7 @@
 #include "corpus/corpus.h"
 #include "corpus/names.h"
 #include "stats/kappa.h"
+#include "study/manifest.h"
 #include "study/text_table.h"
 
 enum { MAX_ANNOTATORS = 100 };
@@ -258,6 +259,8 @@ emo_status study_agreement(const settings *options, const progress *listener, st
     g_auto(panel) all = {0};
     g_auto(judgments) labels = {0}, appraisals = {0};
     TRY(read_files(options, listener, &all, error));
+    for (size_t a = 0; a < all.count; a++)
+        TRY(manifest_add_corpus(options, all.files[a], NULL, error));
     TRY(match_rows(&all, error));
     const data_options *asked = &options->reading;
     const bool both = all.files[0]->appraisals.count > 0 && (asked->appraisal || !asked->label) &&

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "store/json_file.h"
-#include "store/sheet.h"
 #include "study/audit_result.h"
 #include "study/classifier.h"
+#include "study/manifest.h"
 
 enum { FORMAT = 1 };
 
@@ -64,12 +64,13 @@ static char *row_name(const char *file) {
     return name;
 }
 
-emo_status audit_table_read(const char *path, const char *spared, json_t **row, emo_error *error) {
+emo_status audit_table_read(const char *path, const settings *options, json_t **row,
+                            emo_error *error) {
     g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
                                 ? g_build_filename(path, "result.json", NULL)
                                 : g_strdup(path);
     json_auto_t *result = NULL;
-    if (spared && file_same(file, spared))
+    if (options->output && file_same(file, options->output))
         return FAIL(error, EMO_BAD_INPUT, "%s would be overwritten: choose another -o", file);
     TRY(json_file_load(file, &result, error));
     const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
@@ -80,7 +81,7 @@ emo_status audit_table_read(const char *path, const char *spared, json_t **row, 
     TRY(json_check_format(result, AUDIT_FORMAT, file, error));
     g_autofree char *name = row_name(file);
     *row = audit_table_row(name, result);
-    return EMO_OK;
+    return manifest_add_file(options, file, name, error);
 }
 
 static bool is_rated(const json_t *row) {
@@ -116,35 +117,4 @@ void audit_table_join(json_t *rows, json_t *table) {
                            json_pack("{si so sO s{ss so so}}", "format", FORMAT, "methods", names,
                                      "audits", rows, "average", "name", "average", "constant",
                                      average_of(rows, NULL, "constant"), "methods", averages));
-}
-
-static void sheet_method(const json_t *row, const char *name, const json_t *cells, GString *sheet) {
-    static const char *const BOUNDS[] = {"value", "low", "high"};
-    const json_t *excess = json_object_get(cells, "excess_gap");
-    sheet_text(sheet, json_text_or(row, "name", ""));
-    sheet_text(sheet, name);
-    for (size_t i = 0; i < COUNT_OF(SCORES); i++)
-        sheet_real(sheet, number_at(cells, SCORES[i]), 2);
-    for (size_t i = 0; i < COUNT_OF(BOUNDS); i++)
-        sheet_real(sheet, number_at(excess, BOUNDS[i]), 2);
-    sheet_text(sheet, json_text_or(excess, "verdict", ""));
-    sheet_real(sheet, number_at(row, "constant"), 2);
-    sheet_real(sheet, number_at(row, "topics"), 0);
-    sheet_real(sheet, g_str_equal(name, "mask") ? number_at(row, "masked_words") : NAN, 0);
-    sheet_text(sheet, json_text_or(row, "classifier", ""));
-    sheet_end_row(sheet);
-}
-
-void audit_table_sheet(const json_t *table, GString *sheet) {
-    g_string_append(sheet,
-                    "audit,method,cross_topic,in_topic,gap,control_gap,excess_gap,"
-                    "excess_low,excess_high,verdict,constant,topics,masked_words,classifier");
-    sheet_end_row(sheet);
-    const json_t *rows = json_object_get(table, "audits");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i), *cells;
-        const char *name;
-        json_object_foreach(json_object_get(row, "methods"), name, cells)
-            sheet_method(row, name, cells, sheet);
-    }
 }

@@ -1,5 +1,6 @@
 /* A whole encoder, trained together with its head. */
 #include "study/classifier_kind.h"
+#include "study/manifest.h"
 
 /* The rate, the batch size and the warm-up are among those of Liu et al. 2019 (RoBERTa). */
 static const train_recipe FINETUNE_RECIPE = {.epochs = 3,
@@ -65,7 +66,9 @@ static emo_status open_finetune(classifier *self, const classifier_request *requ
     if (!thesis)
         self->recipe.learning_rate = rate_for(&self->config.encoder);
     self->least_steps = thesis ? 0 : 500;
-    return model_folder_key(self->base, &self->source_key, error);
+    TRY(model_folder_key(self->base, &self->source_key, error));
+    manifest_add_model(options, "fine-tuning", self->base, &self->source_key);
+    return EMO_OK;
 }
 
 static emo_status read_finetune(const classifier *self, const char *const *texts,

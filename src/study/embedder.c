@@ -6,6 +6,7 @@
 #include "compute/device.h"
 #include "store/cache.h"
 #include "store/plan.h"
+#include "study/manifest.h"
 
 /* Texts are embedded and cached in blocks, so a long job holds few tokens and can be resumed. */
 enum { BLOCK_TEXTS = 16384 };
@@ -61,6 +62,7 @@ emo_status embedder_open(const char *name, const settings *options, const progre
                                   .width = self->folder->config.encoder.width,
                                   .max_length = self->recipe.max_length};
     TRY(make_keys(self, options, error));
+    manifest_add_model(options, "embeddings", self->folder, &self->about.model_key);
     self->plan = options->plan;
     if (!options->no_cache)
         self->cache_path = user_cache_path("emotopic/embeddings");

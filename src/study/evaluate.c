@@ -2,6 +2,7 @@
 #include "study/training.h"
 
 #include "study/answers.h"
+#include "study/manifest.h"
 #include "study/scorecard.h"
 #include "study/targets.h"
 #include "study/task_model.h"
@@ -85,6 +86,7 @@ emo_status study_evaluate(const settings *options, const progress *listener, stu
     const classifier_info *info = &saved->info;
     TRY(corpus_read_like(options->data, &options->reading,
                          json_object_get(info->training, "columns"), listener, &data, error));
+    TRY(manifest_add_corpus(options, data, NULL, error));
     TRY(pair_up(data, saved, listener, &paired, error));
 
     AUTO_FREE float *logits = NULL;

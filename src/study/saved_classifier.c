@@ -4,6 +4,7 @@
 
 #include "compute/device.h"
 #include "study/classifier_kind.h"
+#include "study/manifest.h"
 
 struct saved_classifier {
     model_folder *stored;
@@ -49,6 +50,11 @@ emo_status saved_classifier_open(const settings *options, const progress *listen
                     options->model, options->model);
     self->kind = classifier_ops_of(kind_of(self->stored));
     self->reader.stored = self->stored;
+    if (options->manifest) {
+        content_key key;
+        TRY(model_folder_key(self->stored, &key, error));
+        manifest_add_model(options, "classifier", self->stored, &key);
+    }
     if (self->kind->reopen)
         TRY(self->kind->reopen(&self->reader, &(classifier_request){options, NULL, listener},
                                error));

@@ -18,7 +18,8 @@ typedef struct settings {
     const char *model;  /* MODEL */
     const char *output; /* -o */
     data_options reading;
-    const char *action; /* of the corpus command */
+    struct json_t *manifest; /* no option: see study/manifest.h */
+    const char *action;      /* of the corpus command */
     const char *mirror;
 
     /* Encoders */

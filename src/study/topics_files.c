@@ -3,8 +3,9 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "store/json_file.h"
 #include "store/sheet.h"
+#include "study/manifest.h"
+#include "study/map_file.h"
 #include "study/topics_edits.h"
 #include "study/topics_match.h"
 #include "study/topics_output.h"
@@ -30,14 +31,10 @@ static void tabulate_assignments(const findings *run, GString *sheet) {
 }
 
 static void tabulate_map(const findings *run, GString *sheet) {
-    if (!run->set->map)
-        return;
-    sheet_header(sheet, "row,x,y");
-    for (size_t row = 0; row < run->data->rows; row++) {
-        sheet_integer(sheet, run->data->row_numbers[row]);
-        for (size_t axis = 0; axis < 2; axis++)
-            sheet_real(sheet, run->set->map[2 * (size_t)run->data->text_ids[row] + axis], 5);
-        sheet_end_row(sheet);
+    for (size_t row = 0; run->set->map && row < run->data->rows; row++) {
+        const float *place = run->set->map + 2 * (size_t)run->data->text_ids[row];
+        map_file_add(sheet, (size_t)run->data->row_numbers[row], place[0], place[1],
+                     run->set->row_topics[row]);
     }
 }
 
@@ -108,7 +105,7 @@ static const struct {
     const char *name;
     void (*fill)(const findings *, GString *);
 } TABLES[] = {{"assignments.csv", tabulate_assignments}, {"topics.csv", tabulate_topics},
-              {"overview.csv", tabulate_overview},       {"map.csv", tabulate_map},
+              {"overview.csv", tabulate_overview},       {MAP_FILE, tabulate_map},
               {"comparison.csv", tabulate_comparison},   {"matches.csv", tabulate_matches}};
 
 /* The edits go first, so that no stop leaves them without their model. */
@@ -170,7 +167,6 @@ emo_status topics_save(const folder *place, const topic_inputs *inputs, const to
             g_string_append_printf(written, "%s, ", TABLES[i].name);
     }
     TRY(save_model(place, inputs, set, written, error));
-    g_autofree char *path = folder_file(place, "result.json");
-    g_string_append(written, "result.json");
-    return json_file_save(path, FILE_DURABLE, result, error);
+    g_string_append(written, RUN_RESULT_FILE ", " RUN_MANIFEST_FILE);
+    return manifest_save(inputs->options, place, result, error);
 }

@@ -3,6 +3,7 @@
 
 #include "stats/clusters.h"
 #include "study/classifier.h"
+#include "study/manifest.h"
 #include "study/topics.h"
 #include "study/topics_match.h"
 #include "study/topics_output.h"
@@ -149,6 +150,7 @@ emo_status study_topics(const settings *options, const progress *listener, study
     TRY(topics_check_options(options, error));
     TRY(topic_results_load(options->match, &others, error));
     TRY(corpus_read(options->data, &options->reading, CORPUS_TEXTS, listener, &data, error));
+    TRY(manifest_add_corpus(options, data, NULL, error));
     TRY(check_corpus(options, data, error));
     TRY(folder_claim(options->output, "topics", &place, error));
     TRY(topics_check_folder(place, options, error));

@@ -58,7 +58,7 @@ static void audits_are_joined_in_one_table(void **state G_GNUC_UNUSED) {
     assert_refused(2, "echo {} > other.json && emotopic table other.json",
                    "not the result of an audit");
     assert_refused(2, "emotopic table alone missing", "missing");
-    assert_refused(2, "emotopic table alone -o alone/result.json", "would be overwritten");
+    assert_refused(2, "emotopic table alone -o alone/result.json", "is a file");
 }
 
 int main(void) {
