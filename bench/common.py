@@ -59,6 +59,7 @@ class Run:
     output: str
     seconds: float
     peak_mb: float
+    cpu_seconds: float
 
     def json(self) -> Any:
         return json.loads(self.output)
@@ -83,7 +84,8 @@ def run(*command: object, env: Mapping[str, str] | None = None, stdin: Path | No
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(words)}")
-    return Run(output, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    seconds = time.perf_counter() - start
+    return Run(output, seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
 
 
 def emotopic(

@@ -15,10 +15,8 @@ static emo_status erase_labels(const corpus *data, distinct_points *points, emo_
     const size_t labels = data->labels.count;
     AUTO_FREE float *means = NULL;
     AUTO_FREE size_t *copies = NULL;
-    AUTO_FREE float *erased = NULL;
     TRY_ALLOC(means, points->count * labels, error);
     TRY_ALLOC(copies, points->count, error);
-    TRY_ALLOC(erased, points->count * points->width, error);
     for (size_t i = 0; i < data->rows; i++) {
         const size_t row = data->order[i], point = points->of_text[data->text_ids[row]];
         const float seen = (float)++copies[point];
@@ -27,10 +25,8 @@ static emo_status erase_labels(const corpus *data, distinct_points *points, emo_
             mean[label] += (data->labels.values[row * labels + label] - mean[label]) / seen;
     }
     const point_set before = distinct_points_view(points);
-    TRY(leace_erase(&before, &(point_set){points->count, (int)labels, means}, erased, error));
-    free(points->values);
-    points->values = TAKE(erased);
-    return EMO_OK;
+    return leace_erase(&before, &(point_set){points->count, (int)labels, means}, points->values,
+                       error);
 }
 
 static emo_status discover(const topic_search *search, const distinct_points *points,

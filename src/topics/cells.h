@@ -6,9 +6,6 @@
 #include "topics/cosines.h"
 #include "topics/membership.h"
 
-/* Points in a task that compares them with all the centres. */
-enum { POINTS_PER_TASK = 2048 };
-
 typedef struct cells {
     directions *centres;
     int32_t *of_point;

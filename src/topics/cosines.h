@@ -11,6 +11,8 @@
 
 /* A tile and its operands stay within a core's second-level cache. */
 enum { TILE_ROWS = 256, TILE_COLUMNS = 512, RUN = 32 };
+/* Rows enough to repay the packing of the columns. */
+enum { POINTS_PER_TASK = 2048 };
 
 /* A set of points, which it borrows, with their lengths. */
 typedef struct directions {

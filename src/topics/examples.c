@@ -4,10 +4,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "topics/cosines.h"
 #include "topics/vector.h"
 
 enum { MOST_EXAMPLES = 10000, EXAMPLES_PER_TOPIC = 100, VOTERS = 10 };
-enum { GROUP = 4, TEXTS_PER_TASK = 32, TEXTS_PER_REPORT = 2048 };
 
 emo_status topic_examples_new(size_t count, int width, topic_examples **out, emo_error *error) {
     AUTO(topic_examples) examples = NULL;
@@ -82,51 +82,64 @@ static int32_t winner(const ballot *self) {
     return best;
 }
 
-VECTORISED static void multiply(const float *example, const float *const *texts, int width,
-                                float *products) {
-    float a = 0, b = 0, c = 0, d = 0;
-#pragma omp simd reduction(+ : a, b, c, d)
-    for (int i = 0; i < width; i++) {
-        a += example[i] * texts[0][i];
-        b += example[i] * texts[1][i];
-        c += example[i] * texts[2][i];
-        d += example[i] * texts[3][i];
+typedef struct election {
+    const int32_t *voter_topics;
+    point_list voters, texts;
+    ballot *ballots; /* one for each of `texts` */
+    int32_t *topics;
+} election;
+
+VECTORISED static void offer_tile(const void *context, const cosine_tile *tile) {
+    const election *self = context;
+    for (size_t row = 0; row < tile->rows.count; row++) {
+        ballot *own = self->ballots + (tile->rows.ids - self->texts.ids) + row;
+        const float *cosines = tile->values + row * tile->stride;
+        for (size_t first = 0; first < tile->stride; first += RUN) {
+            const float least = own->count < VOTERS ? -INFINITY : own->products[VOTERS - 1];
+            uint32_t hits = run_hits(cosines + first, least, NULL);
+            for (hits &= run_columns(tile, first); hits; hits &= hits - 1) {
+                const size_t column = first + __builtin_ctz(hits);
+                offer(own, cosines[column], self->voter_topics[tile->columns.ids[column]]);
+            }
+        }
     }
-    memcpy(products, (float[GROUP]){a, b, c, d}, GROUP * sizeof *products);
 }
 
-/* A few texts share each reading of an example. */
-static void vote_for_some(const topic_examples *examples, const point_set *embeddings,
-                          const int32_t *wanted, size_t count, bool outliers_vote,
-                          int32_t *topics) {
-    const float *texts[TEXTS_PER_TASK];
-    ballot ballots[TEXTS_PER_TASK] = {0};
-    float products[TEXTS_PER_TASK] = {0};
-    for (size_t i = 0; i < TEXTS_PER_TASK; i++)
-        texts[i] = point_at(embeddings, (size_t)wanted[MIN(i, count - 1)]);
-    for (size_t example = 0; example < examples->count; example++) {
-        if (examples->topics[example] == OUTLIER && !outliers_vote)
-            continue;
-        for (size_t i = 0; i < count; i += GROUP)
-            multiply(examples->vectors + example * examples->width, texts + i, examples->width,
-                     products + i);
-        for (size_t i = 0; i < count; i++)
-            offer(&ballots[i], products[i], examples->topics[example]);
-    }
-    for (size_t i = 0; i < count; i++)
-        topics[wanted[i]] = winner(&ballots[i]);
+static emo_status vote_for_some(multiplier *own, size_t task, const void *context,
+                                emo_error *error) {
+    election part = *(const election *)context;
+    AUTO_FREE ballot *ballots = NULL;
+    part.texts = list_part(part.texts, task * POINTS_PER_TASK, POINTS_PER_TASK);
+    TRY_ALLOC(ballots, part.texts.count, error);
+    part.ballots = ballots;
+    TRY(cosines_visit(own, part.texts, part.voters, offer_tile, &part, error));
+    for (size_t i = 0; i < part.texts.count; i++)
+        part.topics[part.texts.ids[i]] = winner(&ballots[i]);
+    return EMO_OK;
 }
 
 emo_status topic_examples_vote(const topic_examples *examples, const point_set *embeddings,
                                const int32_t *wanted, size_t wanted_count, bool outliers_vote,
                                const progress *listener, int32_t *topics, emo_error *error) {
-    for (size_t first = 0; first < wanted_count; first += TEXTS_PER_REPORT) {
-        const size_t end = MIN(first + TEXTS_PER_REPORT, wanted_count);
-#pragma omp parallel for schedule(dynamic)
-        for (size_t at = first; at < end; at += TEXTS_PER_TASK)
-            vote_for_some(examples, embeddings, wanted + at, MIN(end - at, TEXTS_PER_TASK),
-                          outliers_vote, topics);
-        TRY(progress_report(listener, "Placing texts", (double)end, (double)wanted_count, error));
-    }
-    return EMO_OK;
+    AUTO(directions) known = NULL;
+    AUTO(directions) texts = NULL;
+    AUTO_FREE int32_t *voters = NULL;
+    TRY(directions_new(&(point_set){examples->count, examples->width, examples->vectors}, &known,
+                       error));
+    TRY(directions_new(embeddings, &texts, error));
+    TRY_ALLOC(voters, examples->count, error);
+    election all = {
+        examples->topics, {known, voters, 0}, {texts, wanted, wanted_count}, NULL, NULL};
+    all.topics = topics;
+    for (size_t example = 0; example < examples->count; example++)
+        if (outliers_vote || examples->topics[example] != OUTLIER)
+            voters[all.voters.count++] = (int32_t)example;
+    const cosine_job job = {.tasks = round_up(wanted_count, POINTS_PER_TASK) / POINTS_PER_TASK,
+                            .width = examples->width,
+                            .run = vote_for_some,
+                            .context = &all,
+                            .listener = listener,
+                            .stage = "Placing texts",
+                            .share = 1};
+    return cosines_run(&job, error);
 }
