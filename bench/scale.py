@@ -27,7 +27,7 @@ from typing import Any
 import common
 
 SIZES = (10_000, 100_000, 1_000_000)
-WORDS = range(7, 12)
+WORDS = range(8, 13)
 COMMON_WORDS = 150  # too frequent to mark a topic
 REAL = ("goemotions", "tales", "emobank", "isear", "crowd-envent", "ssec")
 QUERIES, NEIGHBOURS = 2000, 14
