@@ -23,10 +23,10 @@ ENCODER = ROOT / "tests/data/tiny-encoder"
 # The audit and the cross-validation have fits that need earlier ones.
 STUDIES = {
     "audit": "a.csv --topics 3 --folds 2 --controls 0 --methods grl,mask,leace "
-    "--lambda-sweep 0.1,1 --epochs 30",
-    "crossval": "a.csv --appraisal pleasant,own --task pipeline,emotion --folds 6 --epochs 150",
+    "--lambda-sweep 0.1,1 --epochs 120",
+    "crossval": "a.csv --appraisal pleasant,own --task pipeline,emotion --folds 6 --epochs 1000",
     "transfer": "a.csv b.csv --topics 3 --classifier finetune --methods mask --repeats 2 "
-    f"--epochs 2 --topic-encoder {ENCODER}",
+    f"--epochs 5 --topic-encoder {ENCODER}",
 }
 
 if "emotopic-slurm-" not in os.environ.get("SLURM_CONF", ""):
@@ -120,6 +120,7 @@ def test_a_killed_worker_costs_only_its_missing_fits(command):
     options = "--on", "slurm", "--jobs", "2"
     first = start(command, output, *options)
     worker = wait_for(lambda: worker_of(output, "1/2"))
+    os.setpriority(os.PRIO_PROCESS, worker, 19)  # lest it finish while this test waits for a core
     wait_for((output / "slurm/jobs.json").exists)
     planned = json.loads((output / "slurm/jobs.json").read_text())["fits"]
     wait_for((output / planned[0]).exists)
