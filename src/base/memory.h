@@ -6,9 +6,18 @@
 
 #include "base/error.h"
 
+/* Whether `count` items would fit and, if they are many, leave a reserve. GLib, OpenMP and oneDNN
+ * end the process when a small allocation fails, so a large one must fail first. */
+bool memory_has_room(size_t count, size_t size);
+
 /* A zeroed array, released with free(). NULL only when memory is short, even for a count of 0. */
 static inline void *array_new(size_t count, size_t size) {
-    return calloc(count ? count : 1, size);
+    return memory_has_room(count, size) ? calloc(count ? count : 1, size) : NULL;
+}
+
+/* As reallocarray: when memory is short it returns NULL, and `array` stays. */
+static inline void *array_resize(void *array, size_t count, size_t size) {
+    return memory_has_room(count, size) ? reallocarray(array, count ? count : 1, size) : NULL;
 }
 
 /* Points `pointer` at `count` zeroed elements, or returns EMO_NO_MEMORY from the caller. */
@@ -16,8 +25,8 @@ static inline void *array_new(size_t count, size_t size) {
     do {                                                                                           \
         (pointer) = array_new((count), sizeof *(pointer));                                         \
         if (!(pointer))                                                                            \
-            return FAIL((error), EMO_NO_MEMORY, "not enough memory for %zu items of %zu bytes",    \
-                        (size_t)(count), sizeof *(pointer));                                       \
+            return FAIL((error), EMO_NO_MEMORY, "not enough memory for %.1f MB more",              \
+                        1e-6 * (double)(count) * sizeof *(pointer));                               \
     } while (0)
 
 static inline void free_variable(void *variable) {

@@ -17,7 +17,7 @@ static inline emo_status buffer_reserve(buffer *array, size_t extra, emo_error *
     if (array->data && array->size + extra <= array->capacity)
         return EMO_OK;
     const size_t capacity = array->size + array->size / 2 + extra + 1;
-    void *grown = realloc(array->data, capacity);
+    void *grown = array_resize(array->data, capacity, 1);
     if (!grown)
         return FAIL_MEMORY(error, "the data file");
     array->data = grown;

@@ -21,6 +21,8 @@ static const char *remedy_for(int code) {
     case ENOSPC:
     case EDQUOT:
         return "; the disk is full: free some space or choose another place";
+    case EFBIG:
+        return "; raise the limit on the size of files (ulimit -f) or choose another place";
     case EACCES:
     case EPERM:
     case EROFS:
@@ -149,6 +151,8 @@ emo_status file_map(const char *path, GMappedFile **out, emo_error *error) {
     g_autoptr(GError) failure = NULL;
     *out = g_mapped_file_new_from_fd(descriptor, FALSE, &failure);
     close(descriptor);
+    if (!*out && failure->code == G_FILE_ERROR_NOMEM)
+        return FAIL_MEMORY(error, path);
     if (!*out)
         return FAIL(error, EMO_FAILED, "cannot read %s: %s", path, failure->message);
     return EMO_OK;

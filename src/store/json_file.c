@@ -3,6 +3,9 @@
 /* The largest tokenizer.json in common use has 35 MB. */
 enum { MAX_JSON_MEGABYTES = 256 };
 
+/* About the memory that Jansson takes for a byte of JSON. It reports a lack as bad syntax. */
+enum { NODES_PER_BYTE = 8 };
+
 emo_status json_file_load(const char *path, json_t **out, emo_error *error) {
     g_autoptr(GMappedFile) map = NULL;
     TRY(file_map(path, &map, error));
@@ -10,6 +13,8 @@ emo_status json_file_load(const char *path, json_t **out, emo_error *error) {
     if (bytes >> 20 >= MAX_JSON_MEGABYTES)
         return FAIL(error, EMO_BAD_INPUT, "%s is over the limit of %d MB for a JSON file", path,
                     MAX_JSON_MEGABYTES);
+    if (!memory_has_room(bytes, NODES_PER_BYTE))
+        return FAIL_MEMORY(error, path);
     const char *text = bytes ? g_mapped_file_get_contents(map) : "";
     json_error_t failure;
     *out = json_loadb(text, bytes, JSON_ALLOW_NUL, &failure);

@@ -47,7 +47,7 @@ static emo_status fetch_from_encoder(vector_source *self, const progress *listen
     TRY(embedder_run(self->encoder, request, listener, &added, NULL, error));
     vectors_rescale(added, count, (int)width, VECTOR_SIZE);
 
-    float *all = reallocarray(self->vectors, size * width, sizeof *all);
+    float *all = array_resize(self->vectors, size * width, sizeof *all);
     if (!all)
         return FAIL_MEMORY(error, "word vectors");
     memset(all, 0, width * sizeof *all);

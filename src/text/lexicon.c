@@ -48,7 +48,7 @@ int32_t lexicon_add(lexicon *self, const char *word) {
 static emo_status make_room(token_list *list, size_t needed, size_t *room, emo_error *error) {
     if (needed <= *room)
         return EMO_OK;
-    int32_t *ids = reallocarray(list->ids, 2 * needed, sizeof *ids);
+    int32_t *ids = array_resize(list->ids, 2 * needed, sizeof *ids);
     if (!ids)
         return FAIL_MEMORY(error, "the words of the texts");
     list->ids = ids;

@@ -12,7 +12,7 @@ enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
 void *memory_new(size_t bytes) {
     const bool huge_pages = bytes >= HUGE_PAGE;
     const size_t alignment = huge_pages ? HUGE_PAGE : ARENA_ALIGNMENT;
-    char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? calloc(bytes + alignment, 1) : NULL;
+    char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? array_new(bytes + alignment, 1) : NULL;
     if (!block)
         return NULL;
     char *start = block + alignment - (uintptr_t)block % alignment;
