@@ -2,6 +2,7 @@
  * answers, as bits if they are labels without scores, and else with those as floats. */
 #include "study/fit_file.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "store/file.h"
@@ -53,11 +54,20 @@ emo_status fit_file_save(const char *directory, const fit *planned, const fit_re
     return file_write(path, cheap ? FILE_QUICK : FILE_DURABLE, file, file_bytes(planned), error);
 }
 
+static bool are_finite(const uint8_t *floats, size_t count) {
+    float value = 0;
+    for (size_t i = 0; i < count && isfinite(value); i++)
+        memcpy(&value, floats + i * sizeof value, sizeof value);
+    return isfinite(value);
+}
+
 static bool is_intact(const fit *planned, const uint8_t *file, size_t bytes) {
     if (bytes != file_bytes(planned) || memcmp(file, MAGIC, sizeof MAGIC) != 0)
         return false;
     const content_key digest = digest_of(planned, file);
-    return memcmp(file + sizeof MAGIC, digest.hex, DIGEST_BYTES) == 0;
+    return memcmp(file + sizeof MAGIC, digest.hex, DIGEST_BYTES) == 0 &&
+           (!has_floats(planned) ||
+            are_finite(file + HEADER_BYTES + sizeof(fit_facts), fit_value_count(planned)));
 }
 
 emo_status fit_file_load(const char *directory, const fit *planned, fit_result **out,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/memory.h"
+#include "text/tokenizer_files.h"
 
 struct character_map {
     guchar *bytes;
@@ -83,7 +83,7 @@ static bool are_strings(span text) {
     if (text.start < text.end && text.end[-1] != '\0')
         return false;
     for (const char *at = text.start; at < text.end; at += strlen(at) + 1)
-        if (!g_utf8_validate(at, -1, NULL))
+        if (!g_utf8_validate(at, -1, NULL) || strlen(at) > REPLACEMENT_MAX_BYTES)
             return false;
     return true;
 }

@@ -88,12 +88,20 @@ static void apply_map(const rewrite *self, span text, GString *out) {
     character_map_apply(self->map, text, out);
 }
 
+static emo_status init_content(rewrite *self, const char *content, emo_error *error) {
+    if (strlen(content) > REPLACEMENT_MAX_BYTES)
+        return FAIL(error, EMO_BAD_INPUT, "a normalizer adds more than the limit of %d bytes",
+                    REPLACEMENT_MAX_BYTES);
+    self->content = g_strdup(content);
+    return EMO_OK;
+}
+
 static emo_status init_replace(rewrite *self, const json_t *step, emo_error *error) {
     const json_t *pattern = json_object_get(step, "pattern");
     g_autofree char *literal = g_regex_escape_string(step_string(pattern, "String", ""), -1);
     const char *expression = step_string(pattern, "Regex", literal);
     self->apply = apply_replace;
-    self->content = g_strdup(step_string(step, "content", ""));
+    TRY(init_content(self, step_string(step, "content", ""), error));
     self->pattern = *expression ? g_regex_new(expression, 0, 0, NULL) : NULL;
     if (!self->pattern)
         return FAIL(error, EMO_BAD_INPUT, "the normalizer \"Replace\" has a bad pattern \"%.60s\"",
@@ -125,7 +133,7 @@ static emo_status init_step(rewrite *self, const json_t *step, emo_error *error)
                           .right = step_flag(step, "strip_right", true)};
     } else if (step_is(step, "Prepend")) {
         self->apply = apply_prepend;
-        self->content = g_strdup(step_string(step, "prepend", ""));
+        return init_content(self, step_string(step, "prepend", ""), error);
     } else if (step_is(step, "Replace")) {
         return init_replace(self, step, error);
     } else if (step_is(step, "Precompiled")) {
@@ -160,9 +168,12 @@ void normalizer_free(normalizer *self) {
 }
 
 span normalizer_apply(const normalizer *self, span text, GString *const buffers[2]) {
+    const size_t most = NORMALIZER_MAX_GROWTH * (span_length(text) + REPLACEMENT_MAX_BYTES);
     for (size_t i = 0; i < self->count; i++) {
         GString *out = g_string_truncate(buffers[i % 2], 0);
         self->steps[i].apply(&self->steps[i], text, out);
+        if (out->len > most)
+            return (span){0};
         text = span_of(out);
     }
     return text;

@@ -10,7 +10,8 @@ typedef struct normalizer normalizer;
 emo_status normalizer_new(const json_t *stage, normalizer **made, emo_error *error);
 void normalizer_free(normalizer *self);
 
-/* The result lies in `text` or in one of the two buffers. */
+/* The result lies in `text` or in one of the two buffers. Its start is NULL if the steps make the
+ * text grow past the limit, as a few that each double it would. */
 span normalizer_apply(const normalizer *self, span text, GString *const buffers[2]);
 
 #endif

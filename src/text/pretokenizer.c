@@ -203,8 +203,13 @@ emo_status pretokenizer_new(const json_t *stage, pretokenizer **made, emo_error 
         return FAIL(error, EMO_BAD_INPUT, "it has over %d pre-tokenizers", TOKENIZER_MAX_STEPS);
     g_autofree pretokenizer *self = g_new0(pretokenizer, 1);
     self->count = steps->len;
-    for (size_t i = 0; i < self->count; i++)
+    size_t rewriting = 0; /* each may double a word's length */
+    for (size_t i = 0; i < self->count; i++) {
         TRY(init_step(&self->steps[i], steps->pdata[i], error));
+        rewriting += self->steps[i].prepare != NULL;
+    }
+    if (rewriting > 2)
+        return FAIL(error, EMO_BAD_INPUT, "it has over 2 ByteLevel or Metaspace pre-tokenizers");
     *made = TAKE(self);
     return EMO_OK;
 }

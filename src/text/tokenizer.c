@@ -53,6 +53,13 @@ static emo_status init_model(tokenizer *self, tokenizer_files *files, emo_error 
     return STEP_REFUSE("tokenizer model", step, error);
 }
 
+static emo_status refuse_growth(emo_error *error) {
+    return FAIL(
+        error, EMO_BAD_INPUT,
+        "the tokenizer's normalizers make a text over %d times as long; choose another model",
+        NORMALIZER_MAX_GROWTH);
+}
+
 static emo_status init_added_tokens(tokenizer *self, const json_t *list, emo_error *error) {
     g_autoptr(GString) first = g_string_new(NULL);
     g_autoptr(GString) second = g_string_new(NULL);
@@ -67,13 +74,13 @@ static emo_status init_added_tokens(tokenizer *self, const json_t *list, emo_err
                              .strip_right = step_flag(entry, "rstrip", false)};
         if (token.id == NO_TOKEN)
             TRY(read_id(self, json_object_get(entry, "id"), &token.id, error));
-        const span text = {content, content + strlen(content)};
-        if (step_flag(entry, "normalized", false))
-            added_tokens_add(self->normalized_tokens,
-                             normalizer_apply(self->normalizer, text, (GString *[]){first, second}),
-                             token);
-        else
-            added_tokens_add(self->raw_tokens, text, token);
+        span text = {content, content + strlen(content)};
+        const bool normalized = step_flag(entry, "normalized", false);
+        if (normalized)
+            text = normalizer_apply(self->normalizer, text, (GString *[]){first, second});
+        if (!text.start)
+            return refuse_growth(error);
+        added_tokens_add(normalized ? self->normalized_tokens : self->raw_tokens, text, token);
     }
     return EMO_OK;
 }
@@ -180,7 +187,15 @@ typedef struct encoding {
     size_t limit; /* work.ids may grow to this before the text at hand must be cut */
     GString *normalized[2];
     word_sink sink;
+    bool overgrown; /* by the normalizer */
 } encoding;
+
+/* What became of some texts. */
+typedef struct encoded_block {
+    int32_t *ids; /* NULL if memory was short */
+    size_t cut;
+    bool overgrown;
+} encoded_block;
 
 /* Each of the next four returns false once the text is known to be too long. */
 static bool take_word(void *user, span word) {
@@ -209,6 +224,7 @@ static bool encode_raw(encoding *state, span text) {
     for (span before; text.start < text.end;) {
         const int32_t id = added_tokens_take(state->tokenizer->raw_tokens, &text, &before);
         before = normalizer_apply(state->tokenizer->normalizer, before, state->normalized);
+        state->overgrown |= !before.start;
         if (!encode_normalized(state, before) || !take_added(state, id))
             return false;
     }
@@ -228,23 +244,26 @@ static bool encode_text(encoding *state, const char *text, size_t max_length) {
     return cut;
 }
 
-/* Writes the length of each text, and returns their ids; NULL if memory is short. */
-static int32_t *encode_block(const tokenizer *self, const char *const *texts, size_t count,
-                             size_t max_length, size_t *lengths, size_t *cut) {
+/* Also writes the length of each text. */
+static encoded_block encode_block(const tokenizer *self, const char *const *texts, size_t count,
+                                  size_t max_length, size_t *lengths) {
     g_autoptr(GArray) ids = g_array_sized_new(FALSE, FALSE, sizeof(int32_t), 1024);
     g_autoptr(GByteArray) nodes = g_byte_array_new();
     g_autoptr(GString) first = g_string_new(NULL);
     g_autoptr(GString) second = g_string_new(NULL);
     encoding state = {.tokenizer = self, .work = {ids, nodes}, .normalized = {first, second}};
     state.sink = (word_sink){.take = take_word, .user = &state};
+    size_t cut = 0;
     for (size_t t = 0; t < count; t++) {
         const size_t before = ids->len;
-        *cut += encode_text(&state, texts[t], max_length);
+        cut += encode_text(&state, texts[t], max_length);
         lengths[t] = ids->len - before;
     }
     word_sink_clear(&state.sink);
     int32_t *kept = array_new(ids->len, sizeof *kept);
-    return kept ? memcpy(kept, ids->data, ids->len * sizeof *kept) : NULL;
+    if (kept)
+        memcpy(kept, ids->data, ids->len * sizeof *kept);
+    return (encoded_block){kept, cut, state.overgrown};
 }
 
 static emo_status check_input(const tokenizer *self, const char *const *texts, size_t count,
@@ -266,13 +285,15 @@ static emo_status check_input(const tokenizer *self, const char *const *texts, s
 }
 
 /* Turns the lengths in list->starts into offsets, and copies the blocks' ids there. */
-static emo_status join_blocks(token_list *list, int32_t *const *blocks, emo_error *error) {
+static emo_status join_blocks(token_list *list, const encoded_block *blocks, emo_error *error) {
     for (size_t t = 0; t < list->texts; t++)
         list->starts[t + 1] += list->starts[t];
     TRY_ALLOC(list->ids, list->starts[list->texts], error);
     for (size_t first = 0; first < list->texts; first += TEXTS_PER_BLOCK) {
-        const int32_t *ids = blocks[first / TEXTS_PER_BLOCK];
+        const int32_t *ids = blocks[first / TEXTS_PER_BLOCK].ids;
         const size_t end = list->starts[MIN(first + TEXTS_PER_BLOCK, list->texts)];
+        if (blocks[first / TEXTS_PER_BLOCK].overgrown)
+            return refuse_growth(error);
         if (!ids)
             return FAIL_MEMORY(error, "the tokenized texts");
         memcpy(list->ids + list->starts[first], ids, (end - list->starts[first]) * sizeof *ids);
@@ -285,22 +306,24 @@ emo_status tokenizer_encode(const tokenizer *self, const char *const *texts, siz
     TRY(check_input(self, texts, count, max_length, error));
     const size_t block_count = (count + TEXTS_PER_BLOCK - 1) / TEXTS_PER_BLOCK;
     AUTO(token_list) list = NULL;
-    AUTO_FREE int32_t **blocks = NULL;
+    AUTO_FREE encoded_block *blocks = NULL;
     TRY_ALLOC(list, 1, error);
     TRY_ALLOC(list->starts, count + 1, error);
     TRY_ALLOC(blocks, block_count, error);
     list->texts = count;
 
-    size_t cut_count = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : cut_count) if (block_count > 1)
+#pragma omp parallel for schedule(dynamic) if (block_count > 1)
     for (size_t b = 0; b < block_count; b++) {
         const size_t first = b * TEXTS_PER_BLOCK;
         blocks[b] = encode_block(self, texts + first, MIN(TEXTS_PER_BLOCK, count - first),
-                                 (size_t)max_length, list->starts + first + 1, &cut_count);
+                                 (size_t)max_length, list->starts + first + 1);
     }
     const emo_status status = join_blocks(list, blocks, error);
-    for (size_t b = 0; b < block_count; b++)
-        free(blocks[b]);
+    size_t cut_count = 0;
+    for (size_t b = 0; b < block_count; b++) {
+        cut_count += blocks[b].cut;
+        free(blocks[b].ids);
+    }
     TRY(status);
     if (cut)
         *cut = cut_count;

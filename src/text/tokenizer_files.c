@@ -5,6 +5,9 @@
 
 #include "text/json_scan.h"
 
+/* The memory that a file's text and the tables made from it take, for each of its bytes. */
+enum { TABLES_PER_BYTE = 8 };
+
 static bool has_file(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_file_test(path, G_FILE_TEST_EXISTS);
@@ -21,6 +24,8 @@ static emo_status read_text(tokenizer_files *files, const char *folder, const ch
     if (status.st_size > TOKENIZER_MAX_BYTES)
         return FAIL(error, EMO_BAD_INPUT, "it is over the limit of %d MB",
                     TOKENIZER_MAX_BYTES >> 20);
+    if (!memory_has_room(status.st_size, TABLES_PER_BYTE))
+        return FAIL_MEMORY(error, files->path);
     g_autoptr(GError) failure = NULL;
     gsize length = 0;
     if (!g_file_get_contents(files->path, contents, &length, &failure))
@@ -353,6 +358,8 @@ emo_status tokenizer_files_read(const char *folder, tokenizer_files **files, emo
     read->scores = g_array_new(FALSE, FALSE, sizeof(double));
     read->merges = g_array_new(FALSE, FALSE, sizeof(merge_rule));
     const emo_status status = read_folder(read, folder, error);
+    if (status == EMO_NO_MEMORY)
+        return status;
     if (status != EMO_OK) {
         const emo_error cause = error ? *error : (emo_error){0};
         return FAIL(error, status, "cannot use %s: %s; if it is damaged, fetch the model again",

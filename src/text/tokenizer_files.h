@@ -13,6 +13,8 @@ enum {
     TOKENIZER_MAX_ID = 1 << 24,
     TOKENIZER_MAX_STEPS = 16, /* in one stage */
     TOKEN_MAX_BYTES = 4096,
+    REPLACEMENT_MAX_BYTES = 64, /* what a normalizer puts in place of a match */
+    NORMALIZER_MAX_GROWTH = 16, /* NFKC, at its worst, makes a text 11 times as long */
 };
 
 typedef struct merge_rule {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -135,9 +136,20 @@ emo_status trainer_save(trainer *loop, FILE *file, emo_error *error) {
 }
 
 static bool is_possible(const train_position *at, const checkpoint_header *header) {
-    return at->epochs >= 0 && (uint64_t)at->epochs <= header->epochs && at->best_epoch >= -1 &&
-           at->best_epoch < at->epochs && at->steps >= at->epochs * header->epoch_steps &&
-           at->steps <= (at->epochs + 1) * header->epoch_steps;
+    return at->epochs >= 0 && (uint64_t)at->epochs <= header->epochs &&
+           at->best_epoch >= (at->epochs ? 0 : -1) && at->best_epoch < at->epochs &&
+           at->steps >= at->epochs * header->epoch_steps &&
+           at->steps <= (at->epochs + 1) * header->epoch_steps && at->seconds >= 0 &&
+           isfinite(at->seconds);
+}
+
+/* A stored bool is a byte, which may hold more than 0 or 1. */
+static emo_status get_history(trainer *loop, FILE *file, emo_error *error) {
+    TRY(get(file, loop->history, loop->recipe.epochs * sizeof *loop->history, error));
+    for (epoch_record *record = loop->history; record < loop->history + loop->recipe.epochs;
+         record++)
+        record->collapsed = *(const unsigned char *)&record->collapsed != 0;
+    return EMO_OK;
 }
 
 emo_status trainer_load(trainer *loop, FILE *file, emo_error *error) {
@@ -151,7 +163,7 @@ emo_status trainer_load(trainer *loop, FILE *file, emo_error *error) {
         return FAIL(error, EMO_BAD_INPUT, "the saved training state belongs to another run");
     TRY(get(file, totals, sizeof totals, error));
     queue->ops->upload(queue, loop->totals, totals, sizeof totals);
-    TRY(get(file, loop->history, header.epochs * sizeof *loop->history, error));
+    TRY(get_history(loop, file, error));
     for (size_t i = 0; i < COUNT_OF(SAVED_SLOTS); i++)
         TRY(get_slot(loop->model, SAVED_SLOTS[i], file, error));
     if (!loop->at.has_snapshot)
