@@ -2,7 +2,9 @@
 # make demo   installs missing Debian packages, builds, and audits the sample corpus
 # make test   installs missing Debian packages, builds, and runs the tests
 # make lint   checks the layout of all code, and lints it
+# make fuzz   fuzzes each parser for SECONDS of CPU time, under sanitizers
 
+SECONDS ?= 600
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
@@ -10,7 +12,7 @@ CMAKE_FLAGS ?=
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint packages clean
+.PHONY: all demo test lint fuzz packages clean
 
 all:
 	$(configure)
@@ -33,6 +35,10 @@ lint:
 	@scripts/install-packages git clang-format clang-tidy libomp-dev python3-venv
 	$(configure)
 	scripts/lint $(BUILD)
+
+fuzz:
+	@scripts/install-packages clang libclang-rt-dev libomp-dev llvm
+	tests/fuzz/run $(SECONDS)
 
 clean:
 	rm -rf $(BUILD)

@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-/* Builds a function once for each instruction set; the loader picks one. */
-#ifdef __x86_64__
+/* Builds a function once for each instruction set; the loader picks one. Clang 14 makes such a
+ * function global even if it is static, so that two of one name do not link. */
+#if defined(__x86_64__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define VECTORISED

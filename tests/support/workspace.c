@@ -24,9 +24,13 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return remove(path);
 }
 
+int workspace_remove(const char *path) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 int workspace_leave(void **state) {
     (void)state;
-    const int failed = chdir("/") || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    const int failed = chdir("/") || workspace_remove(folder);
     free(folder);
     return failed;
 }

@@ -9,6 +9,9 @@
 int workspace_enter(void **state);
 int workspace_leave(void **state);
 
+/* Removes a file, or a folder with all in it. 0 if that was done. */
+int workspace_remove(const char *path);
+
 /* Both return `path`. */
 const char *workspace_write(const char *path, const char *text);
 const char *workspace_write_bytes(const char *path, const void *bytes, size_t size);
