@@ -119,8 +119,21 @@ static int start(const char *name, char **words) {
     return finish_output();
 }
 
+/* The library checks its large arrays, but GLib would abort over a small one. Files appear whole or
+ * not at all, so leaving at once harms none. */
+static void on_glib_error(const char *domain, GLogLevelFlags level, const char *text, void *user) {
+    if (strstr(text, "failed to allocate")) {
+        fputs("emotopic: not enough memory\n", stderr);
+        _exit(EXIT_FAILED);
+    }
+    g_log_default_handler(domain, level, text, user);
+}
+
 int main(int count, char **words) {
+    /* A write then fails, and is reported like any other. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     if (count < 2) {
         help_overview(stderr);
         return EXIT_BAD_INPUT;

@@ -8,6 +8,7 @@
 #include "api/slurm_submit.h"
 #include "api/slurm_watch.h"
 #include "api/spool.h"
+#include "base/threads.h"
 #include "store/plan.h"
 
 enum { MOST_SHARDS = 1000000 };
@@ -80,6 +81,7 @@ static emo_status choose_role(role *self, emo_error *error) {
 /* A study that stops on purpose has not failed. */
 static emo_status run_study(role *self, settings options, emo_error *error) {
     g_auto(thread_scope) threads = threads_enter(&options);
+    TRY(threads_start(error));
     json_auto_t *manifest = NULL;
     TRY(run_manifest_new(self->job->command, &options, &manifest, error));
     options.manifest = manifest;

@@ -4,6 +4,7 @@
 
 #include "api/job.h"
 #include "api/text_batch.h"
+#include "base/threads.h"
 #include "study/answers.h"
 #include "study/scorecard.h"
 #include "study/task_model.h"
@@ -59,6 +60,7 @@ emo_status emo_model_open(const emo_job *job, emo_model **out, emo_error *error)
         TRY(job_check_required(job, error));
     TRY(job_settings(self->job, &self->options, error));
     g_auto(thread_scope) threads = threads_enter(&self->options);
+    TRY(threads_start(error));
     TRY(load(self, &job->listener, error));
     *out = TAKE(self);
     return EMO_OK;
