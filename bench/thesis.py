@@ -23,6 +23,7 @@ SETTINGS: dict[str, tuple[str, int, list[str]]] = {
     "crowd-envent-appraisals": ("crowd-envent", 8, ["--label", "appraisals"]),
     "enisear-appraisals": ("enisear", 13, ["--label", "appraisals"]),
 }
+NOT_IN_THESIS: dict[str, tuple[str, int, list[str]]] = {"enisear": ("enisear", 13, [])}
 TRANSFERRED = ["isear", "crowd-envent", "ssec", "tales"]
 LAMBDAS = "0.1,0.3,0.5,1,3"
 
@@ -43,7 +44,7 @@ class Runs:
 
     def audit(self, name: str, setting: str, *options: object) -> Any:
         """All audits of one setting share a folder, and so the fits that they have in common."""
-        corpus, topics, own = SETTINGS[setting]
+        corpus, topics, own = (SETTINGS | NOT_IN_THESIS)[setting]
         data = [corpora() / corpus, "--corpus", corpus, "--topics", topics, *own]
         return self.result(name, "audit", *data, *options, "-o", self.folder / setting)
 
@@ -72,7 +73,7 @@ def by_method(audit: dict[str, Any], score: str) -> str:
 
 def table_14(runs: Runs) -> None:
     for setting in SETTINGS:
-        runs.audit(setting, setting)
+        runs.audit(setting, setting, "--methods", "mask,grl")
     runs.audit("isear-recipe", "isear", "--recipe", "thesis", "--classifier", "frozen")
     files = [runs.folder / f"{name}.json" for name in [*SETTINGS, "isear-recipe"]]
     audits = emotopic("table", *files, "--json").json()["audits"]
