@@ -47,7 +47,7 @@ static void exhibit_pair_maps(exhibits *self, const json_t *result, const char *
                    "Micro-F1 with %s, trained on the row's corpus and tested on the column's.",
                    title);
     map = (pair_map){map.pairs, names, method, "gain", "gain", 5};
-    cells.scale[0] = "+5", cells.scale[1] = "0", cells.scale[2] = "−5";
+    cells.scale[0] = "5 better", cells.scale[1] = "0", cells.scale[2] = "5 worse";
     cells.key = "Outlined cells differ from 0 at the 95% level.";
     g_autofree char *gains = g_strconcat("gains-", method, NULL);
     exhibit_matrix(self, gains, &cells,

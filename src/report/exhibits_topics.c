@@ -80,12 +80,14 @@ void exhibits_of_topics(exhibits *self, const json_t *result, const json_t *map)
                             {"gold.pairwise_f1", "Pairwise F1", 1})),
         "The topics' quality, in points. Coherence is the mean NPMI of a topic's top "
         "words, and diversity the share of different words among all topics' top words.");
-    exhibit_table(self, "overview",
-                  tabular_new(json_incref(json_object_get(result, "overview")),
-                              COLUMNS({"corpus", "Corpus"}, {"rows", "Texts"},
-                                      {"outliers", "Outliers"}, {"topics", "Topics"},
-                                      {"mean_size", "Mean size", 1}, {"size_deviation", "SD", 1})),
-                  "The number and sizes of the topics.");
+    json_t *corpora = json_deep_copy(json_object_get(result, "overview"));
+    json_object_set_new(json_array_get(corpora, 0), "corpus", json_string("this corpus"));
+    exhibit_table(
+        self, "overview",
+        tabular_new(corpora, COLUMNS({"corpus", "Corpus"}, {"rows", "Texts"},
+                                     {"outliers", "Outliers"}, {"topics", "Topics"},
+                                     {"mean_size", "Mean size", 1}, {"size_deviation", "SD", 1})),
+        "The number and sizes of the topics.");
     exhibit_table(self, "matches",
                   tabular_new(json_incref(json_object_get(result, "matches")),
                               COLUMNS({"topic", "No.", AS_GIVEN}, {"name", "Topic"},

@@ -168,8 +168,8 @@ prose prose_of_run(const json_t *result, const json_t *manifest) {
     g_auto(GStrv) entries = g_regex_split_simple("\n(?! )", report_methods, 0, 0);
     const char *section = "";
     for (char **entry = entries; *entry; entry++) {
-        if (g_str_has_prefix(*entry, "== "))
-            section = *entry + strlen("== ");
+        if (g_str_has_prefix(*entry, "=="))
+            section = *entry + strlen("==");
         if (!g_str_has_prefix(*entry, "- "))
             continue;
         g_auto(GStrv) lines = g_regex_split_simple("\n +", *entry + strlen("- "), 0, 0);
