@@ -9,12 +9,15 @@ static bool is_rated(const json_t *card) {
     return member_is(card, "task", "rating");
 }
 
-static matrix_cell confusion_cell(const void *counts, size_t row, size_t column) {
-    const json_t *line = json_array_get(counts, row), *cell = json_array_get(line, column);
-    double total = 0;
-    for (size_t i = 0; i < MIN(json_array_size(line), 1000); i++)
-        total += json_number_value(json_array_get(line, i));
-    return (matrix_cell){cell, -json_number_value(cell) / total, row == column};
+typedef struct confusion {
+    const json_t *counts, *labels; /* those are rows, each with its `support` */
+} confusion;
+
+static matrix_cell confusion_cell(const void *context, size_t row, size_t column) {
+    const confusion *own = context;
+    const json_t *count = json_array_get(json_array_get(own->counts, row), column);
+    const double total = number_at(json_array_get(own->labels, row), "support");
+    return (matrix_cell){count, -json_number_value(count) / total, row == column};
 }
 
 static json_t *label_rows(const json_t *card) {
@@ -39,7 +42,7 @@ static json_t *label_rows(const json_t *card) {
 static void exhibit_card(exhibits *self, const json_t *card, const char *suffix,
                          const char *about) {
     g_autofree char *labels = g_strconcat("labels", suffix, NULL);
-    g_autofree char *confusion = g_strconcat("confusion", suffix, NULL);
+    g_autofree char *matrix_name = g_strconcat("confusion", suffix, NULL);
     const bool rated = is_rated(card);
     g_autofree char *constant =
         cell_text(json_object_get(card, rated ? "constant_rmse" : "constant_f1"), rated ? 3 : 1);
@@ -63,9 +66,9 @@ static void exhibit_card(exhibits *self, const json_t *card, const char *suffix,
                            names,
                            .scale = {"100% of the row", "0"},
                            .cell_at = confusion_cell,
-                           .context = json_at(card, "confusion.counts"),
+                           .context = &(confusion){json_at(card, "confusion.counts"), rows},
                            .key = "Colours show the share of the row."};
-    exhibit_matrix(self, confusion, &counts,
+    exhibit_matrix(self, matrix_name, &counts,
                    "The confusion matrix%s, with true labels in rows and answers in columns.",
                    about);
 }

@@ -1,7 +1,6 @@
 #include "report/format.h"
 
 #include <math.h>
-#include <string.h>
 
 numeral format_decimal(double value, int decimals) {
     numeral out;
@@ -29,22 +28,6 @@ numeral format_count(size_t count) {
         *end++ = digits[i];
     }
     return out;
-}
-
-static bool is_layout_code(gunichar c) {
-    const bool separates_or_overrides = c >= 0x2028 && c <= 0x202e;
-    const bool isolates = c >= 0x2066 && c <= 0x2069;
-    return g_unichar_iscntrl(c) || separates_or_overrides || isolates;
-}
-
-char *format_plain(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *plain = g_string_sized_new(strlen(valid));
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        const gunichar c = g_utf8_get_char(at);
-        g_string_append_unichar(plain, is_layout_code(c) ? ' ' : c);
-    }
-    return g_string_free(plain, FALSE);
 }
 
 char *format_estimate(const json_t *estimate) {

@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "text/plain.h"
+
 /* Returned by value, so that `format_count(n).text` can stand among printf's arguments. */
 typedef struct numeral {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -18,10 +20,6 @@ numeral format_points(const json_t *object, const char *name);
 
 /* With commas between thousands. */
 numeral format_count(size_t count);
-
-/* Valid UTF-8 in which each control code, line break or change of direction has become a space.
- * Release it with g_free(). */
-char *format_plain(const char *text);
 
 /* "1.2 (0.4 to 2.0)" from {value, low, high}, or "n/a". Release it with g_free(). */
 char *format_estimate(const json_t *estimate);

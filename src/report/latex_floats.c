@@ -44,8 +44,11 @@ static column_shape measure(const tabular *table, size_t column) {
         shape.width = MAX(shape.width, MIN(characters(text), WRAPPED_ABOVE));
     }
     shape.width += shape.estimate ? INTERVAL_WIDTH : 0;
-    shape.heading_width = MAX(shape.width, WRAPPED_HEADING_ABOVE);
     g_autofree char *heading = format_plain(tabular_column_at(table, column)->heading);
+    g_auto(GStrv) words = g_strsplit(heading, " ", -1);
+    shape.heading_width = MAX(shape.width, WRAPPED_HEADING_ABOVE);
+    for (char **word = words; *word; word++)
+        shape.heading_width = MAX(shape.heading_width, MIN(characters(*word) + 1, WRAPPED_ABOVE));
     shape.width = MAX(shape.width, MIN(characters(heading), shape.heading_width));
     return shape;
 }

@@ -9,6 +9,7 @@
 #include "study/topics_edits.h"
 #include "study/topics_match.h"
 #include "study/topics_output.h"
+#include "text/plain.h"
 
 typedef struct findings {
     const corpus *data;
@@ -42,12 +43,13 @@ static void tabulate_map(const findings *run, GString *sheet) {
 static void sheet_member(GString *sheet, const json_t *object, const char *name) {
     const json_t *value = json_object_get(object, name);
     g_autofree char *list = json_join(value, SIZE_MAX, g_str_equal(name, "names") ? "; " : " ");
+    g_autofree char *text = format_plain(json_is_string(value) ? json_string_value(value) : list);
     if (json_is_real(value))
         sheet_real(sheet, json_real_value(value), 2);
     else if (json_is_integer(value) || json_is_boolean(value))
         sheet_integer(sheet, json_integer_value(value) + json_is_true(value));
     else
-        sheet_text(sheet, json_is_string(value) ? json_string_value(value) : list);
+        sheet_text(sheet, text);
 }
 
 /* A row for each object, unless there is no array of them. */

@@ -115,7 +115,7 @@ def has_controls(text):
 
 
 def test_no_command_is_left_out(run):
-    listed = re.findall(r"^  ([a-z]+)  ", run("--help").stdout, re.MULTILINE)
+    listed = re.findall(r"^  ([a-z]+) +[A-Z]", run("--help").stdout, re.MULTILINE)
     assert set(listed) == {words[0] for words in CALLS + MISTAKES} - {ALL}
 
 

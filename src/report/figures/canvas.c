@@ -119,7 +119,7 @@ void draw_marker(canvas *page, double x, double y, marker mark) {
 
 double draw_legend(canvas *page, double top, double width, const legend_entry *entries,
                    size_t count) {
-    enum { INDENT = 9, STEP = 9, MOST_WITH_A_LINE_EACH = 4 };
+    enum { INDENT = 9, STEP = 9, MOST_WITH_A_LINE_EACH = 9 };
     double widest = 0;
     for (size_t i = 0; i < count; i++)
         widest = fmax(widest, INDENT + text_width(page, entries[i].name, STYLE(0)) + GAP);

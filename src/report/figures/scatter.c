@@ -72,8 +72,34 @@ static void draw_dots(canvas *page, const json_t *points, double size, int colou
     cairo_restore(page->cr);
 }
 
-static void draw_tag(canvas *page, const json_t *points, json_int_t id) {
-    const double x = median_place(points, 0), y = median_place(points, 1);
+typedef struct spot {
+    double x, y;
+} spot;
+
+/* The middle of the points, or the first place on a spiral about it that is clear of other tags. */
+static spot place_tag(const json_t *points, const GArray *taken) {
+    enum { TRIES = 200 };
+    const double inset = EDGE + TAG_RADIUS;
+    const spot middle = {median_place(points, 0), median_place(points, 1)};
+    for (int step = 0; step < TRIES; step++) {
+        const double radius = 2 * sqrt(step), angle = 2.4 * step;
+        const spot own = {CLAMP(middle.x + radius * cos(angle), inset, COLUMN_WIDTH - inset),
+                          CLAMP(middle.y + radius * sin(angle), inset, COLUMN_WIDTH - inset)};
+        bool clear = true;
+        for (guint i = 0; i < taken->len; i++) {
+            const spot other = g_array_index(taken, spot, i);
+            clear &= hypot(own.x - other.x, own.y - other.y) >= 2 * TAG_RADIUS;
+        }
+        if (clear)
+            return own;
+    }
+    return middle;
+}
+
+static void draw_tag(canvas *page, const json_t *points, json_int_t id, GArray *taken) {
+    const spot place = place_tag(points, taken);
+    const double x = place.x, y = place.y;
+    g_array_append_val(taken, place);
     g_autofree char *text = g_strdup_printf("%" JSON_INTEGER_FORMAT, id);
     cairo_arc(page->cr, x, y, TAG_RADIUS - 0.4, 0, 2 * G_PI);
     use_colour(page, PAPER);
@@ -88,6 +114,7 @@ extent paint_map(canvas *page, const json_t *figure) {
     const json_t *series = json_object_get(figure, "series");
     const size_t count = json_array_size(series);
     g_autofree legend_entry *entries = g_new(legend_entry, count);
+    g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(spot));
     size_t dots = 1;
     for (size_t i = 0; i < count; i++)
         dots += json_array_size(json_object_get(json_array_get(series, i), "points"));
@@ -101,7 +128,7 @@ extent paint_map(canvas *page, const json_t *figure) {
             if (layer == (id < 0 ? GREY_DOTS : COLOURED_DOTS))
                 draw_dots(page, points, size, series_colour(id));
             else if (layer == TAGS && id >= 0 && json_array_size(points))
-                draw_tag(page, points, id);
+                draw_tag(page, points, id, tags);
         }
     }
     return (extent){COLUMN_WIDTH,
