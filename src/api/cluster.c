@@ -70,11 +70,13 @@ static emo_status choose_role(role *self, emo_error *error) {
         TRY(parse_shard(options->shard, &self->part, error));
         self->part.wanted = g_getenv(STEP_VARIABLE);
     }
-    if (!slurm)
-        return EMO_OK;
-    if (options->shard && !(self->part.summarises && g_getenv("SLURM_JOB_ID")))
+    if (slurm && options->shard && !(self->part.summarises && g_getenv("SLURM_JOB_ID")))
         return FAIL(error, EMO_BAD_INPUT, "--on slurm makes its own shards; leave out --shard");
-    TRY(slurm_resources(options, &self->resources, error));
+    return EMO_OK;
+}
+
+static emo_status prepare_to_submit(role *self, emo_error *error) {
+    TRY(slurm_resources(&self->options, &self->resources, error));
     return slurm_find_command(&self->program, error);
 }
 
@@ -145,6 +147,16 @@ static emo_status submit(const role *self, long summary, emo_error *error) {
     return slurm_submit_step(&request, error);
 }
 
+static emo_status submit_next_step(role *self, long id, emo_error *error) {
+    emo_status status = prepare_to_submit(self, error);
+    if (status == EMO_OK)
+        status = submit(self, id, error);
+    if (status != EMO_OK)
+        error_prefix(error, "run the same command again to submit the study's next step, which "
+                            "the summary job could not");
+    return status;
+}
+
 /* Fits that are missing from the step just run are not submitted again, lest that go on for ever.
  */
 static emo_status summarise_or_go_on(role *self, long id, emo_error *error) {
@@ -152,7 +164,7 @@ static emo_status summarise_or_go_on(role *self, long id, emo_error *error) {
     if (!self->part.stopped)
         return EMO_OK;
     if (g_strcmp0(self->part.step.hex, self->part.wanted) != 0)
-        return submit(self, id, error);
+        return submit_next_step(self, id, error);
     g_auto(slurm_record) record = {0};
     TRY(slurm_record_load(self->options.output, &record, error));
     return slurm_record_blame(&record, error);
@@ -192,6 +204,7 @@ static emo_status run_on_slurm(role *self, emo_error *error) {
     const char *path = self->options.output;
     AUTO(folder) place = NULL;
     AUTO(emo_job) lasting = NULL;
+    TRY(prepare_to_submit(self, error));
     TRY(folder_join(path, self->job->command->about.name, &self->part, &place, error));
     TRY(spool_inputs(self->job, place, self->listener, &lasting, error));
     self->job = lasting;

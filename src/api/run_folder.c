@@ -1,5 +1,6 @@
 #include "api/run_folder.h"
 
+#include "store/json_file.h"
 #include "store/plan.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
@@ -28,6 +29,32 @@ emo_status run_folder_spare(const run_folder *run, const char *input, emo_error 
     return EMO_OK;
 }
 
+static void replace_by_all(json_t *about, const char *name, const json_t *devices,
+                           const char *work) {
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *entry = json_array_get(devices, i);
+        const char *value = json_text_or(entry, name, "");
+        if (g_str_equal(json_text_or(entry, "work", ""), work) &&
+            !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+            g_ptr_array_add(values, (gpointer)value);
+    }
+    g_ptr_array_add(values, NULL);
+    g_autofree char *all = g_strjoinv(" and ", (char **)values->pdata);
+    if (*all && json_object_get(about, name))
+        json_object_set_new(about, name, json_string(all));
+}
+
+/* The study has described the classifier as this host would run it, but others did. */
+static void add_devices(const char *plan, const settings *options, json_t *result) {
+    json_t *devices = plan_devices_json(plan), *about = json_object_get(result, "classifier");
+    const bool frozen = g_str_equal(json_text_or(about, "name", ""), "frozen");
+    replace_by_all(about, "device", devices, "fits");
+    if (!options->precision)
+        replace_by_all(about, "precision", devices, frozen ? "embeddings" : "fits");
+    json_object_set_new(result, "computed_on", devices);
+}
+
 emo_status run_folder_save(const run_folder *run, const settings *options, json_t *result,
                            emo_error *error) {
     shard *part = folder_shard(run->place);
@@ -37,7 +64,7 @@ emo_status run_folder_save(const run_folder *run, const settings *options, json_
     }
     g_autofree char *plan = folder_file(run->place, PLAN_FOLDER);
     if (file_exists(plan))
-        json_object_set_new(result, "computed_on", plan_devices_json(plan));
+        add_devices(plan, options, result);
     return manifest_save(options, run->place, result, error);
 }
 

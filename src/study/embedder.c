@@ -210,8 +210,9 @@ static emo_status embed_planned(embedder *self, const embed_request *block,
         const plan_part parts[] = {{vectors, bytes}, {cut, sizeof *cut}};
         TRY(embed_block(self, block, listener, vectors, cut, error));
         TRY(plan_settle(self->plan, &key, parts, COUNT_OF(parts), &entry, error));
-        TRY(plan_note_device(self->plan, "embeddings", self->device->name,
-                             precision_name(self->precision), error));
+        if (memcmp(g_bytes_get_data(entry, NULL), (const char *)vectors, bytes) == 0)
+            TRY(plan_note_device(self->plan, "embeddings", self->device->name,
+                                 precision_name(self->precision), error));
     }
     const char *settled = g_bytes_get_data(entry, NULL);
     memcpy(vectors, settled, bytes);

@@ -178,7 +178,8 @@ static emo_status note_device(const classifier *chosen, const folder *place, emo
     const precision used = chosen->kind == CLASSIFIER_FROZEN ? PRECISION_FP32 : chosen->precision;
     if (!folder_shard(place) && !file_exists(plan))
         return EMO_OK;
-    return plan_note_device(plan, "fits", chosen->device->name, precision_name(used), error);
+    const char *what = chosen->kind == CLASSIFIER_FEATURES ? "second steps" : "fits";
+    return plan_note_device(plan, what, chosen->device->name, precision_name(used), error);
 }
 
 static emo_status run_pending(run *now, const folder *place) {

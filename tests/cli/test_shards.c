@@ -37,6 +37,7 @@ static void other_processors_follow_the_plan(void **state G_GNUC_UNUSED) {
     json_auto_t *later = shell_json("ls mixed/plan | wc -l | sed 's/.*/[&]/'");
     assert_true(json_equal(entries, later));
     assert_int_equal(json_array_size(member(result, "computed_on")), 2);
+    assert_string_equal(json_string_value(member(result, "classifier/device")), "cpu (baseline)");
 }
 
 static void a_shard_trains_its_part_and_writes_no_result(void **state G_GNUC_UNUSED) {

@@ -62,6 +62,13 @@ static void a_summary_submits_the_next_step(void **state G_GNUC_UNUSED) {
     assert_prints("wc -l <queue/count", "4\n");
 }
 
+static void nodes_need_no_sbatch(void **state G_GNUC_UNUSED) {
+#define STEP CROSSVAL TASKS "-o out --on slurm --jobs 1 --no-wait >/dev/null && "
+#define WITHOUT_SBATCH "sed -i 's|^exec|PATH=/nowhere exec|' queue/*.sh && run-jobs && "
+    assert_prints(STEP WITHOUT_SBATCH "grep -c 'next step' out/slurm/logs/102.json", "1\n");
+    assert_same_result(STEP WITHOUT_SBATCH "cat out/result.json", CROSSVAL TASKS);
+}
+
 /* Runs `then` once the command follows its jobs. */
 #define WHILE_FOLLOWING(then)                                                                      \
     "rm -f notes; env --default-signal=INT " SUBMIT "2>notes &"                                    \
@@ -124,6 +131,7 @@ int main(void) {
         cmocka_unit_test_setup(shards_go_in_arrays_with_the_users_options, clear),
         cmocka_unit_test_setup(a_rerun_submits_only_what_is_missing_and_not_queued, clear),
         cmocka_unit_test_setup(a_summary_submits_the_next_step, clear),
+        cmocka_unit_test_setup(nodes_need_no_sbatch, clear),
         cmocka_unit_test_setup(stopping_the_command_leaves_the_jobs, clear),
         cmocka_unit_test_setup(failed_jobs_are_explained, clear),
         cmocka_unit_test_setup(users_words_stay_words, clear),
