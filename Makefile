@@ -1,18 +1,22 @@
-# make        builds build/emotopic
-# make demo   installs missing Debian packages, builds, and audits the sample corpus
-# make test   installs missing Debian packages, builds, and runs the tests
-# make lint   checks the layout of all code, and lints it
-# make fuzz   fuzzes each parser for SECONDS of CPU time, under sanitizers
+# make          builds build/emotopic
+# make demo     installs missing Debian packages, builds, and audits the sample corpus
+# make test     installs missing Debian packages, builds, and runs the tests
+# make lint     checks the layout of all code, and lints it
+# make fuzz     fuzzes each parser for SECONDS of CPU time, under sanitizers
+# make install  builds, and installs under PREFIX
+# make deb      makes a Debian package in dist/
+# make wheel    makes a self-contained Python wheel in dist/
 
 SECONDS ?= 600
 BUILD ?= build
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint fuzz packages clean
+.PHONY: all demo test lint fuzz install deb wheel packages clean
 
 all:
 	$(configure)
@@ -39,6 +43,20 @@ lint:
 fuzz:
 	@scripts/install-packages clang libclang-rt-dev libomp-dev llvm
 	tests/fuzz/run $(SECONDS)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb:
+	@scripts/install-packages dpkg-dev file
+	$(MAKE) all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)/package
+	mkdir -p dist && mv $(BUILD)/package/*.deb dist
+
+wheel:
+	@scripts/install-packages python3-venv fonts-liberation2
+	"$$(scripts/python-env wheel scripts/wheel-requirements.txt)/bin/python" \
+	    scripts/build_wheel.py dist
 
 clean:
 	rm -rf $(BUILD)
