@@ -10,7 +10,7 @@
 #include "meter.h"
 #include "terminal.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_GATE_TRIPPED = 3 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(emo_job, emo_job_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(emo_result, emo_result_free)
@@ -80,7 +80,12 @@ static int print_result(const emo_command *command, const emo_job *job, const em
     } else {
         print_text(stdout, "%s", emo_result_summary(result));
     }
-    return finish_output();
+    if (finish_output() != EXIT_DONE)
+        return EXIT_FAILED;
+    if (!emo_result_tripped(result))
+        return EXIT_DONE;
+    fputs("emotopic: the gate tripped\n", stderr);
+    return EXIT_GATE_TRIPPED;
 }
 
 static int run(const emo_command *command, emo_job *job) {

@@ -78,6 +78,9 @@ EMO_API emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *
 EMO_API const char *emo_result_json(const emo_result *result);
 EMO_API const char *emo_result_summary(const emo_result *result);
 
+/* Whether an audit's gate ("fail-on", "against") tripped. The JSON's "gate" says on what. */
+EMO_API bool emo_result_tripped(const emo_result *result);
+
 /* Both take NULL. */
 EMO_API void emo_job_free(emo_job *job);
 EMO_API void emo_result_free(emo_result *result);

@@ -4,6 +4,7 @@
 #include "report/audit_tables.h"
 #include "report/report.h"
 #include "study/audit.h"
+#include "study/audit_gate.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
 
@@ -13,6 +14,18 @@ static emo_status save_map(const folder *place, const audit_details *details, em
     for (const audit_row *row = details->rows; row < details->rows + details->row_count; row++)
         map_file_add(sheet, row->number, row->x, row->y, row->topic);
     return file_write(path, FILE_QUICK, sheet->str, sheet->len, error);
+}
+
+/* A result that replaced the one it is compared with would pass when it is run again. */
+static emo_status take_other_inputs(const settings *options, const corpus *data,
+                                    const run_folder *run, emo_error *error) {
+    g_autofree char *earlier = options->against ? audit_gate_earlier_path(options) : NULL;
+    const char *const paths[] = {data->prediction_count ? NULL : options->reading.predictions,
+                                 earlier};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i])
+            TRY(run_folder_spare(run, paths[i], error));
+    return paths[0] ? manifest_add_file(options, paths[0], NULL, error) : EMO_OK;
 }
 
 emo_status audit_command(const settings *options, const progress *listener, study_output *output,
@@ -25,6 +38,7 @@ emo_status audit_command(const settings *options, const progress *listener, stud
     TRY(manifest_add_corpus(options, data, NULL, error));
     TRY(run_folder_claim(options, "audit", &run, error));
     TRY(run_folder_spare(&run, options->data, error));
+    TRY(take_other_inputs(options, data, &run, error));
 
     TRY(audit_corpus(options, data, run.place, listener, output->result, &details, error));
     TRY(run_folder_save(&run, options, output->result, error));

@@ -13,6 +13,7 @@
 #include "study/catalogue.h"
 #include "study/embed.h"
 #include "study/inspect.h"
+#include "study/repair.h"
 #include "study/topics.h"
 #include "study/training.h"
 
@@ -32,6 +33,16 @@ static const command commands[] = {
      {.name = "topics",
       .summary = "Find what the texts are about, and the topic of each row",
       .example = "emotopic topics reviews.csv -o topics --topics 12"}},
+    {SPLIT,
+     study_split,
+     {.name = "split",
+      .summary = "Write training, validation and test files with no topic, group or text in common",
+      .example = "emotopic split reviews.csv -o parts --shares 80,10,10"}},
+    {REBALANCE,
+     study_rebalance,
+     {.name = "rebalance",
+      .summary = "Weight or resample the rows so that topic says nothing about the label",
+      .example = "emotopic rebalance reviews.csv -o weighted.csv"}},
     {EMBED,
      study_embed,
      {.name = "embed",

@@ -19,6 +19,8 @@ enum {
     TRANSFER = 1 << 10,
     TABLE = 1 << 11,
     EXPORT = 1 << 12,
+    SPLIT = 1 << 13,
+    REBALANCE = 1 << 14,
 
     SHARDED = AUDIT | CROSSVAL | TRANSFER,
     /* With -o DIR, these keep a result and a manifest, which `export` reads. */

@@ -7,6 +7,7 @@
 struct emo_result {
     char *json;
     GString *summary;
+    bool tripped;
 };
 
 void emo_result_free(emo_result *result) {
@@ -24,6 +25,10 @@ const char *emo_result_json(const emo_result *result) {
 
 const char *emo_result_summary(const emo_result *result) {
     return result->summary->str;
+}
+
+bool emo_result_tripped(const emo_result *result) {
+    return result->tripped;
 }
 
 static bool gather_records(void *array, const char *lines, size_t size) {
@@ -70,6 +75,8 @@ emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *error) {
     TRY(run_study(job, &output, error ? error : &own));
     if (job->command->about.streams && !job->records)
         json_object_set(object, "records", gathered);
+    result->tripped =
+        json_array_size(json_object_get(json_object_get(object, "gate"), "tripped")) > 0;
     result->json = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     if (!result->json)
         return FAIL_MEMORY(error, "the result");

@@ -37,6 +37,22 @@ bool cell_number(const char *cell, double *number) {
     return !*end && fabs(*number) <= FLT_MAX;
 }
 
+bool cell_is_plain_number(const char *cell) {
+    enum { EXACT_DIGITS = 15 };
+    static const char DIGITS[] = "0123456789";
+    const char *start = cell + (*cell == '-'), *end = start + strspn(start, DIGITS);
+    if (end == start || (*start == '0' && end > start + 1) || strcmp(cell, "-0") == 0)
+        return false;
+    const bool fraction = *end == '.';
+    end += fraction ? 1 + strspn(end + 1, DIGITS) : 0;
+    const char *first = start + strspn(start, "0.");
+    if ((fraction && strchr("0.", end[-1])) || end - first > EXACT_DIGITS + fraction)
+        return false;
+    if (*end == 'E' && end[1] == '-' && g_ascii_isdigit(end[2]))
+        end += g_ascii_isdigit(end[3]) ? 4 : 3;
+    return !*end;
+}
+
 bool cell_among(const char *cell, const char *const *words) {
     while (*words && g_ascii_strcasecmp(cell, *words) != 0)
         words++;

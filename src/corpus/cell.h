@@ -11,6 +11,9 @@ void cell_trim(const char **bytes, size_t *size);
 /* A finite decimal number, with a point or a comma. */
 bool cell_number(const char *cell, double *number);
 
+/* A number as JSON and spreadsheets would write it again: "2.5" and "1E-3", not "007" or "2.50". */
+bool cell_is_plain_number(const char *cell);
+
 /* 1 for 1, true, yes or x; 0 for 0, false or no; otherwise -1. */
 int cell_truth(const char *cell);
 

@@ -174,6 +174,7 @@ static void describe(draft *work, corpus *data) {
         if (work->plan.of[role].count > 0)
             *names[role] = g_strjoinv(",", work->plan.of[role].names);
     const column_list *answers = &work->plan.of[ROLE_PREDICTION];
+    data->text_column = work->plan.of[ROLE_TEXT].indices[0];
     data->prediction_count = answers->count;
     data->prediction_columns = g_memdup2(answers->indices, answers->count * sizeof(size_t));
     data->format = work->source->description;

@@ -65,8 +65,8 @@ typedef struct corpus {
 
     char *scheme, *threshold; /* as the flags gave them, or NULL */
 
-    struct table_copy *copy;    /* NULL unless the options ask for it */
-    size_t *prediction_columns; /* in it */
+    struct table_copy *copy;                 /* NULL unless the options ask for it */
+    size_t text_column, *prediction_columns; /* in it */
     size_t prediction_count;
 
     char *text_bytes;  /* what `texts` points into */

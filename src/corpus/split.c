@@ -176,8 +176,8 @@ static size_t cheapest_part(const dealer *deal, const double *shares, size_t par
     return best;
 }
 
-static emo_status deal_out(const split_rows *subset, const double *shares, size_t parts, rng stream,
-                           int32_t *part_of, emo_error *error) {
+emo_status split_shares(const split_rows *subset, const double *shares, size_t parts, rng stream,
+                        int32_t *part_of, emo_error *error) {
     g_auto(dealer) deal = {.subset = subset};
     TRY(count_traits(&deal, parts, error));
     TRY(gather_units(&deal, &stream, error));
@@ -210,12 +210,12 @@ emo_status split_folds(const split_rows *subset, int folds, rng stream, int32_t 
     TRY_ALLOC(shares, folds, error);
     for (int f = 0; f < folds; f++)
         shares[f] = 1;
-    return deal_out(subset, shares, folds, stream, fold, error);
+    return split_shares(subset, shares, folds, stream, fold, error);
 }
 
 emo_status split_hold_out(const split_rows *subset, double share, rng stream, int32_t *held_out,
                           emo_error *error) {
     if (!(share > 0 && share < 1))
         return FAIL(error, EMO_BAD_INPUT, "the share of rows held out must lie between 0 and 1");
-    return deal_out(subset, (const double[]){1 - share, share}, 2, stream, held_out, error);
+    return split_shares(subset, (const double[]){1 - share, share}, 2, stream, held_out, error);
 }

@@ -15,7 +15,12 @@ typedef struct split_rows {
         *strata; /* optional, for each row of the corpus, from -1: topics to balance too */
 } split_rows;
 
-/* Sets fold[i], from 0, for rows[i]. No fold is empty: with fewer units than folds it fails. */
+/* Sets part_of[i], from 0, for rows[i], so that the parts' sizes are in about the proportions of
+ * `shares`. No part is empty: with fewer units than parts it fails. */
+emo_status split_shares(const split_rows *subset, const double *shares, size_t parts, rng stream,
+                        int32_t *part_of, emo_error *error);
+
+/* Sets fold[i], from 0, for rows[i]. */
 emo_status split_folds(const split_rows *subset, int folds, rng stream, int32_t *fold,
                        emo_error *error);
 

@@ -42,6 +42,8 @@ typedef enum verdict_reason {
     REASON_NO_CONTROL,
     REASON_NO_BETTER_THAN_CONSTANT,
     REASON_COLLAPSED_FITS,
+    REASON_NOT_TRAINED,
+    REASON_TRAINED_ON_ROWS,
 } verdict_reason;
 
 typedef struct finding {

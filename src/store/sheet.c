@@ -17,13 +17,13 @@ static void add_cell(GString *sheet, const char *cell) {
     g_string_append(sheet, cell);
 }
 
-static bool reads_as_formula(const char *text) {
+bool sheet_reads_as_formula(const char *text) {
     const char first = text[strspn(text, " \n")];
     return first && strchr("=+-@\t\r", first);
 }
 
 void sheet_text(GString *sheet, const char *text) {
-    g_autofree char *inert = g_strconcat(reads_as_formula(text) ? "'" : "", text, NULL);
+    g_autofree char *inert = g_strconcat(sheet_reads_as_formula(text) ? "'" : "", text, NULL);
     /* Some locales split cells at semicolons, and some importers at tabs. */
     if (!strpbrk(inert, ",;\t\"\r\n")) {
         add_cell(sheet, inert);

@@ -4,7 +4,10 @@
 #define EMO_STORE_SHEET_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
+
+bool sheet_reads_as_formula(const char *text);
 
 /* A text that a spreadsheet would run as a formula gets an apostrophe in front. */
 void sheet_text(GString *sheet, const char *text);

@@ -190,3 +190,28 @@ emo_status calibrate_target(target_info *meaning, logit_rows logits, const float
     meaning->thresholds = thresholds;
     return EMO_OK;
 }
+
+static json_t *target_json(const target_info *meaning, const float *logits) {
+    g_autofree float *scores = g_new(float, 2 * (size_t)meaning->count);
+    float *answers = scores + meaning->count;
+    answer_row(meaning, logits, scores, answers);
+    json_auto_t *chosen = json_array();
+    json_t *by_label = json_object();
+    for (int label = 0; label < meaning->count; label++) {
+        json_object_set_new(by_label, meaning->labels[label], json_real(scores[label]));
+        if (meaning->task != TASK_RATING && answers[label] > 0)
+            json_array_append_new(chosen, json_string(meaning->labels[label]));
+    }
+    return json_pack("{s:O*, s:O*, s:o}", "label",
+                     meaning->task == TASK_SINGLE ? json_array_get(chosen, 0) : NULL, "labels",
+                     meaning->task == TASK_MULTI ? chosen : NULL, "scores", by_label);
+}
+
+json_t *answer_json(const classifier_info *info, const float *logits) {
+    json_t *answer = target_json(&info->targets[0], logits);
+    for (int t = 1; t < info->target_count; t++)
+        json_object_set_new(
+            answer, info->targets[t].name,
+            target_json(&info->targets[t], target_logits(info, t, logits, 1).first));
+    return answer;
+}

@@ -8,6 +8,10 @@
  * or ratings. It reads the target's task, count, thresholds and temperature. */
 void answer_row(const target_info *meaning, const float *logits, float *scores, float *answers);
 
+/* One text's answer from the logits of all targets, as a new object: `label` or `labels`, `scores`,
+ * and the same for any further target under its name. */
+json_t *answer_json(const classifier_info *info, const float *logits);
+
 /* One target's logits for several rows, within those of all targets. */
 typedef struct logit_rows {
     const float *first;

@@ -1,5 +1,9 @@
 #include "study/audit.h"
 
+#include "study/audit_conflicts.h"
+#include "study/audit_gate.h"
+#include "study/audit_given.h"
+#include "study/audit_label_words.h"
 #include "study/audit_result.h"
 #include "study/audit_rows.h"
 
@@ -24,6 +28,9 @@ DEFINE_AUTO(audit_state)
 emo_status audit_check_options(const settings *options, emo_error *error) {
     method_list methods;
     lambda_list lambdas;
+    AUTO(audit_gate) gate = NULL;
+    TRY(given_answers_check_options(options, error));
+    TRY(audit_gate_open(options, &gate, error));
     TRY(methods_choose(options, &methods, error));
     TRY(lambdas_parse(options->lambda_sweep, &lambdas, error));
     if (lambdas.count && !methods_include(&methods, &METHOD_GRL))
@@ -95,8 +102,12 @@ static emo_status choose_lambdas(audit_state *state, const folder *place, const 
 static emo_status score_fits(audit_state *state, finished_fits *finished, audit_details *details,
                              const progress *listener, emo_error *error) {
     const size_t methods = state->methods.count;
-    const audit_scorer scorer = {state->subject, state->plan, state->constant,
-                                 state->fits,    finished,    details};
+    const audit_scorer scorer = {.subject = state->subject,
+                                 .plan = state->plan,
+                                 .constant = state->constant,
+                                 .fits = state->fits,
+                                 .finished = finished,
+                                 .details = details};
     for (size_t i = 0; i < methods; i++) {
         TRY(method_scores_new(&scorer, i, state->scores[0], &state->scores[i], error));
         TRY(progress_report(listener, "Scoring", (double)i + 1, (double)methods, error));
@@ -104,15 +115,10 @@ static emo_status score_fits(audit_state *state, finished_fits *finished, audit_
     return EMO_OK;
 }
 
-emo_status audit_embedded(const audit_request *request, const progress *listener, json_t *result,
-                          audit_details **details, emo_error *error) {
-    AUTO(audit_state) state = NULL;
+static emo_status train_and_score(const audit_request *request, const progress *listener,
+                                  audit_state *state, audit_details **details, emo_error *error) {
     AUTO(finished_fits) finished = NULL;
-    AUTO(audit_details) rows = NULL;
-    TRY_ALLOC(state, 1, error);
-    state->model = request->model;
     TRY(methods_choose(request->texts.options, &state->methods, error));
-    TRY(audit_subject_new(&request->texts, listener, &state->whole, error));
     TRY(choose_rows(state, listener, error));
     TRY(read_texts(request, listener, state, error));
     TRY(plan_fits(state, listener, error));
@@ -122,9 +128,29 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
     TRY(choose_lambdas(state, request->place, listener, error));
     TRY(runner_run(state->fits, state->methods.count * state->plan->fits, request->place, listener,
                    &finished, error));
-    TRY(audit_rows_new(state->subject, state->plan, state->methods.count, &rows, error));
-    TRY(score_fits(state, finished, rows, listener, error));
-    audit_result_write(state, result);
+    TRY(audit_rows_new(state->subject, state->plan, state->methods.count, details, error));
+    return score_fits(state, finished, *details, listener, error);
+}
+
+emo_status audit_embedded(const audit_request *request, const progress *listener, json_t *result,
+                          audit_details **details, emo_error *error) {
+    AUTO(audit_state) state = NULL;
+    AUTO(audit_gate) gate = NULL;
+    AUTO(audit_details) rows = NULL;
+    TRY_ALLOC(state, 1, error);
+    state->model = request->model;
+    state->given = request->given;
+    TRY(audit_gate_open(request->texts.options, &gate, error));
+    TRY(audit_subject_new(&request->texts, listener, &state->whole, error));
+    audit_result_start(state->whole, result);
+    TRY(audit_gate_check_comparable(gate, result, error));
+    TRY(state->given ? audit_given_score(state, &rows, error)
+                     : train_and_score(request, listener, state, &rows, error));
+
+    TRY(label_words_add(state->whole, json_object_get(result, "labels"), error));
+    TRY(conflicts_find(state->whole, result, &rows->conflicts, error));
+    audit_result_finish(state, result);
+    json_object_set_new(result, "gate", audit_gate_json(gate, result));
     audit_sample_detach(state->sampled, rows);
     *details = TAKE(rows);
     return EMO_OK;
@@ -134,6 +160,9 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
  * encoder to fine-tune seldom makes good sentence embeddings, so it is not asked for any. */
 static emo_status open_models(const settings *options, const progress *listener,
                               classifier **audited, embedder **own_embedder, emo_error *error) {
+    if (answers_are_given(options))
+        return embedder_open(options->topic_encoder ? options->topic_encoder : options->encoder,
+                             options, listener, own_embedder, error);
     TRY(classifier_open(options, CLASSIFIER_FROZEN, NULL, listener, audited, error));
     if ((*audited)->embedder && !options->topic_encoder)
         return EMO_OK;
@@ -146,16 +175,22 @@ emo_status audit_corpus(const settings *options, const corpus *data, const folde
     AUTO(classifier) audited = NULL;
     AUTO(embedder) own_embedder = NULL;
     AUTO_FREE float *vectors = NULL;
+    AUTO(given_answers) given = NULL;
+    corpus ordered = *data;
     TRY(audit_check_corpus(data, error));
+    if (answers_are_given(options)) {
+        TRY(given_answers_new(options, data, listener, &given, error));
+        ordered.order = given->order;
+    }
     TRY(open_models(options, listener, &audited, &own_embedder, error));
 
     embedder *encoder = own_embedder ? own_embedder : audited->embedder;
-    audit_request request = {.model = audited, .place = place};
+    audit_request request = {.model = audited, .given = given, .place = place};
     const embed_request texts = {data->texts, data->text_count, .stage = "Embedding texts"};
     TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
     request.texts =
         (topic_request){.options = options,
-                        .data = data,
+                        .data = &ordered,
                         .embedder = encoder,
                         .embeddings = {data->text_count, embedder_about(encoder)->width, vectors}};
     return audit_embedded(&request, listener, result, details, error);

@@ -6,6 +6,7 @@
 #include "store/folder.h"
 #include "study/audit_details.h"
 #include "study/classifier.h"
+#include "study/given_answers.h"
 #include "study/topics.h"
 
 /* Refuses options that cannot work, so that a caller can do so before it reads or writes. */
@@ -16,7 +17,8 @@ typedef struct audit_request {
     topic_request texts; /* the options, the corpus and its embeddings */
     size_t cut;          /* texts that were too long for those embeddings */
     const classifier *model;
-    const folder *place; /* keeps finished fits; may be NULL */
+    const given_answers *given; /* in place of `model`; the corpus then has its order */
+    const folder *place;        /* keeps finished fits; may be NULL */
 } audit_request;
 
 /* Adds the findings to the object `result`. `details` points into the corpus. */

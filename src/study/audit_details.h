@@ -2,6 +2,7 @@
 #ifndef EMO_STUDY_AUDIT_DETAILS_H
 #define EMO_STUDY_AUDIT_DETAILS_H
 
+#include <jansson.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -35,6 +36,7 @@ typedef struct audit_details {
     float *present_above;          /* [labels] */
     float *lowest, *highest;       /* [labels]: 0 and 1, or the range of a rating */
     uint8_t *answers;              /* [methods, 1 + held_out, rows, labels]; see details_answer */
+    json_t *conflicts;             /* as study/audit_conflicts.h lists them; may be NULL */
 } audit_details;
 
 static inline size_t details_index(const audit_details *details, int method, int which_model,
@@ -60,6 +62,7 @@ static inline void audit_details_free(audit_details *details) {
     free(details->lowest);
     free(details->highest);
     free(details->answers);
+    json_decref(details->conflicts);
     free(details);
 }
 DEFINE_AUTO(audit_details)

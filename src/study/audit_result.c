@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "study/audit_collect.h"
 #include "study/audit_method_result.h"
 #include "study/audit_recommend.h"
 #include "study/audit_words.h"
@@ -40,19 +41,21 @@ static json_t *columns_json(const column_names *columns) {
                      columns->topic, "group", columns->group);
 }
 
-static json_t *corpus_json(const audit_state *state) {
-    const corpus *source = state->whole->source;
+static json_t *corpus_json(const audit_subject *whole) {
+    const corpus *source = whole->source;
     g_autofree char *name = g_filename_display_basename(source->path);
-    return json_pack("{ss so ss ss sI sI sI sI so sI so}", "data", name, "columns",
+    return json_pack("{ss so ss ss sI sI sI sI so so}", "data", name, "columns",
                      columns_json(&source->columns), "task", task_name(source->labels.task),
                      "score", SCORE_NAMES[source->labels.task], "rows", (json_int_t)source->rows,
                      "distinct_texts", (json_int_t)source->text_count, "units",
                      (json_int_t)source->unit_count, "dropped", (json_int_t)source->dropped_count,
-                     "dropped_rows", dropped_json(source), "truncated", (json_int_t)state->cut,
-                     "labels", labels_json(state->whole));
+                     "dropped_rows", dropped_json(source), "labels", labels_json(whole));
 }
 
-static json_t *audited_classifier_json(const classifier *audited) {
+static json_t *audited_classifier_json(const audit_state *state) {
+    const classifier *audited = state->model;
+    if (state->given)
+        return json_incref(state->given->classifier);
     json_t *about = classifier_json(audited);
     json_object_set_new(about, "kind", json_string(audited->name));
     json_object_set_new(about, "description", json_string(audited->description));
@@ -141,21 +144,36 @@ static json_t *methods_json(const audit_state *state) {
         json_object_set_new(parts, methods[i]->name, method_result_json(state, i));
     json_t *object = json_pack("{so}", "methods", parts);
     json_object_update_new(object, recommendation_json(state));
+    if (state->given) {
+        json_object_set_new(json_object_get(parts, methods[0]->name), "description",
+                            json_string("The classifier as it was given."));
+        json_object_set_new(
+            object, "recommendation",
+            json_string("No fix was tried, since nothing was trained. An audit without "
+                        "--predictions or --model compares fixes on this data."));
+    }
     return object;
 }
 
-void audit_result_write(const audit_state *state, json_t *result) {
-    const settings *options = state->subject->options;
+void audit_result_start(const audit_subject *whole, json_t *result) {
     json_object_update_new(result,
                            json_pack("{si ss}", "format", AUDIT_FORMAT, "version", EMO_VERSION));
-    json_object_update_new(result, corpus_json(state));
-    json_object_update_new(result, json_pack("{si ss? sf so so}", "seed", options->seed, "recipe",
-                                             options->recipe, "margin", options->margin,
-                                             "classifier", audited_classifier_json(state->model),
-                                             "plan", plan_json(state)));
+    json_object_update_new(result, corpus_json(whole));
+    json_object_update_new(result, topics_json(whole));
+    json_object_set_new(result, "assign_outliers", json_boolean(whole->options->assign_outliers));
+    json_object_update_new(result, data_findings_json(whole));
+    json_object_set_new(result, "collect", cells_to_collect_json(whole));
+}
+
+void audit_result_finish(const audit_state *state, json_t *result) {
+    const settings *options = state->subject->options;
+    json_object_update_new(result,
+                           json_pack("{si ss? sf so so}", "seed", options->seed, "recipe",
+                                     options->recipe, "margin", options->margin, "classifier",
+                                     audited_classifier_json(state), "plan", plan_json(state)));
     json_object_set_new(result, "sample", audit_sample_json(state->sampled));
-    json_object_update_new(result, topics_json(state->whole));
-    json_object_update_new(result, data_findings_json(state->whole));
+    json_object_set_new(result, "truncated", json_integer((json_int_t)state->cut));
+    json_object_set(result, "predictions", state->given ? state->given->account : json_null());
     json_object_update_new(result, constant_json(state));
     json_object_update_new(result, methods_json(state));
     json_object_set_new(result, "caveats", caveats_json(state));

@@ -8,6 +8,9 @@ enum { AUDIT_FORMAT = 1 };
 
 #define RATING_SCORE "variance explained"
 
-void audit_result_write(const audit_state *state, json_t *result);
+/* What is known before any classifier has answered: the corpus, its topics and their labels. */
+void audit_result_start(const audit_subject *whole, json_t *result);
+
+void audit_result_finish(const audit_state *state, json_t *result);
 
 #endif

@@ -135,7 +135,12 @@ static emo_status score_seen_model(const scoring_job *job, emo_error *error) {
     method_scores *scores = job->scores;
     const size_t cells = subject->data.rows * subject->data.labels;
     TRY_ALLOC(scores->seen.answers, cells, error);
-    TRY(gather_model(job, 0, scores->seen.answers, error));
+    scores->in_sample = scorer->in_sample;
+    if (scorer->given)
+        keep_to_scale(subject, memcpy(scores->seen.answers, scorer->given, cells * sizeof(float)),
+                      cells);
+    else
+        TRY(gather_model(job, 0, scores->seen.answers, error));
     audit_rows_answer(scorer->details, subject, job->method, MODEL_SEEN, scores->seen.answers);
 
     const scoring validating = balanced_scoring(subject, scorer->plan->validating);

@@ -46,6 +46,7 @@ typedef struct method_scores {
 
     bool *collapsed; /* [plan->fits] */
     size_t collapsed_count;
+    bool in_sample; /* the scorer's */
 } method_scores;
 
 /* What the scoring of all methods shares. */
@@ -56,6 +57,11 @@ typedef struct audit_scorer {
     const fit *fits; /* [methods, plan->fits] */
     finished_fits *finished;
     audit_details *details; /* receives the answers */
+
+    /* For a plan without fits: [rows, labels] answers, and whether they come from a classifier that
+     * was trained on those rows. */
+    const float *given;
+    bool in_sample;
 } audit_scorer;
 
 /* `baseline` is NULL for the baseline itself. */

@@ -4,10 +4,12 @@
 
 #include "study/audit_sample.h"
 #include "study/audit_sweep.h"
+#include "study/given_answers.h"
 #include "study/method.h"
 
 typedef struct audit_state {
     const classifier *model;      /* borrowed */
+    const given_answers *given;   /* borrowed; in place of `model` */
     size_t cut;                   /* texts too long for the classifier */
     audit_subject *whole;         /* all rows: what is said about the data */
     audit_sample *sampled;        /* NULL unless the classifiers get only some of them */

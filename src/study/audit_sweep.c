@@ -64,7 +64,12 @@ emo_status audit_sweep_run(const sweep_request *request, fit *fits, const progre
     TRY(runner_run(variants, sweep->count * plan->fits, request->place, listener, &finished,
                    error));
     TRY(audit_rows_new(subject, plan, sweep->count, &details, error));
-    const audit_scorer scorer = {subject, plan, request->constant, variants, finished, details};
+    const audit_scorer scorer = {.subject = subject,
+                                 .plan = plan,
+                                 .constant = request->constant,
+                                 .fits = variants,
+                                 .finished = finished,
+                                 .details = details};
     for (size_t step = 0; step < sweep->count; step++)
         TRY(method_scores_new(&scorer, step, NULL, &sweep->scores[step], error));
 

@@ -112,6 +112,10 @@ method_findings judge_method(const audit_subject *subject, const audit_plan *pla
      */
     found.reliance = confirmed(subject, confirmed(subject, reliance, found.reliance_check),
                                judge_data(subject).check);
+    /* Labels that were learnt by heart hide reliance, and cannot feign it. */
+    found.reliance =
+        unless_blind(found.reliance, scores->in_sample && !isnan(found.reliance.estimate.value),
+                     REASON_TRAINED_ON_ROWS);
     const verdict_reason no_gap = why_no_topics(&subject->topics);
     found.gap = judge_gap(subject, scores->gap, found.reliance, no_gap);
     found.excess_gap = judge_gap(subject, scores->excess_gap, found.reliance,
@@ -121,5 +125,7 @@ method_findings judge_method(const audit_subject *subject, const audit_plan *pla
     finding *const all[] = {&found.gap, &found.excess_gap, &found.reliance, &found.reliance_check};
     for (size_t i = 0; flaw != REASON_NONE && i < COUNT_OF(all); i++)
         *all[i] = finding_overruled(*all[i], VERDICT_INVALID, flaw);
+    if (plan->fits == 0)
+        found.gap = found.excess_gap = finding_without_value(REASON_NOT_TRAINED);
     return found;
 }

@@ -39,6 +39,11 @@ static const struct {
                                         "beyond noise."},
     [REASON_COLLAPSED_FITS] = {"collapsed_fits",
                                "Over a tenth of the fits gave one answer to every text."},
+    [REASON_NOT_TRAINED] = {"not_trained", "Not measured: that takes training without each topic "
+                                           "in turn, and this classifier exists already."},
+    [REASON_TRAINED_ON_ROWS] = {"trained_on_rows",
+                                "The model was trained on these rows, which hides reliance. Audit "
+                                "it on rows that it has not seen."},
 };
 
 json_t *estimate_json(estimate measured) {
@@ -157,6 +162,8 @@ static void fit_caveats(const audit_state *state, json_t *list) {
 
 json_t *caveats_json(const audit_state *state) {
     json_t *list = json_array();
+    if (state->given)
+        json_array_extend(list, state->given->caveats);
     topic_caveats(state, list);
     row_caveats(state, list);
     fit_caveats(state, list);

@@ -32,22 +32,6 @@ typedef struct prediction {
     size_t rows, skipped, cut;
 } prediction;
 
-static json_t *target_json(const target_info *meaning, const float *logits) {
-    g_autofree float *scores = g_new(float, 2 * (size_t)meaning->count);
-    float *answers = scores + meaning->count;
-    answer_row(meaning, logits, scores, answers);
-    json_auto_t *chosen = json_array();
-    json_t *by_label = json_object();
-    for (int label = 0; label < meaning->count; label++) {
-        json_object_set_new(by_label, meaning->labels[label], json_real(scores[label]));
-        if (meaning->task != TASK_RATING && answers[label] > 0)
-            json_array_append_new(chosen, json_string(meaning->labels[label]));
-    }
-    return json_pack("{s:O*, s:O*, s:o}", "label",
-                     meaning->task == TASK_SINGLE ? json_array_get(chosen, 0) : NULL, "labels",
-                     meaning->task == TASK_MULTI ? chosen : NULL, "scores", by_label);
-}
-
 /* A row without text has the same members, empty, and says why. */
 static json_t *skipped_json(const target_info *meaning) {
     return json_pack("{s:o*, s:o*, s:{}, s:s}", "label",
@@ -59,15 +43,6 @@ static json_t *skipped_json(const target_info *meaning) {
 static int append_bytes(const char *bytes, size_t size, void *lines) {
     g_string_append_len(lines, bytes, (gssize)size);
     return 0;
-}
-
-static json_t *answer_json(const classifier_info *info, const float *logits) {
-    json_t *answer = target_json(&info->targets[0], logits);
-    for (int t = 1; t < info->target_count; t++)
-        json_object_set_new(
-            answer, info->targets[t].name,
-            target_json(&info->targets[t], target_logits(info, t, logits, 1).first));
-    return answer;
 }
 
 static emo_status send_lines(const prediction *job, GString *lines, emo_error *error) {

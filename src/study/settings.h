@@ -52,6 +52,15 @@ typedef struct settings {
     int mask_words;           /* of each topic; 0: all that describe it */
     const char *lambda_sweep; /* strengths to choose among, joined by commas */
 
+    /* Audits of a classifier that exists already (with `model` or reading.predictions), and gates
+     */
+    const char *answer, *rename_answers;
+    const char *fail_on, *against;
+
+    /* Repairs */
+    const char *split_kind, *shares, *output_format;
+    const char *rebalance_mode;
+
     /* Training */
     const char *classifier;    /* --classifier KIND, default NULL (the command's) */
     const char *vectors;       /* --vectors FILE: a CNN's word vectors */

@@ -7,6 +7,7 @@
 #include "study/fit_file.h"
 #include "study/runner.h"
 #include "study/scorecard.h"
+#include "study/seen_texts.h"
 #include "study/task_model.h"
 #include "study/train_fit.h"
 #include "study/train_rows.h"
@@ -185,6 +186,7 @@ static emo_status save_task(training_run *run, task_id id, const train_fit *firs
         TRY(join_records(id, first, second, record, error));
     TRY(second ? save_steps(run, first, second, record, place, error)
                : save_fit(first, record, place, error));
+    TRY(seen_texts_save(place, run->basis.data, error));
 
     train_fit_describe(first, record);
     json_object_set(run->results, task_at(id)->name, record);
