@@ -12,17 +12,12 @@ typedef struct buffer {
     size_t size, capacity; /* in bytes */
 } buffer;
 
+emo_status buffer_grow(buffer *array, size_t extra, emo_error *error);
+
 /* Makes room for `extra` more bytes. */
 static inline emo_status buffer_reserve(buffer *array, size_t extra, emo_error *error) {
-    if (array->data && array->size + extra <= array->capacity)
-        return EMO_OK;
-    const size_t capacity = array->size + array->size / 2 + extra + 1;
-    void *grown = array_resize(array->data, capacity, 1);
-    if (!grown)
-        return FAIL_MEMORY(error, "the data file");
-    array->data = grown;
-    array->capacity = capacity;
-    return EMO_OK;
+    const bool fits = array->data && array->size + extra <= array->capacity;
+    return fits ? EMO_OK : buffer_grow(array, extra, error);
 }
 
 static inline emo_status buffer_append(buffer *array, const void *bytes, size_t size,

@@ -8,14 +8,9 @@
 
 uint64_t canonical_hash(const char *text, size_t size);
 
-/* Where a row's text lies in `text_bytes`, and its hash. */
-typedef struct row_text {
-    uint64_t hash;
-    size_t start;
-} row_text;
-
-/* Sets the corpus's order, distinct texts and units from each row's text and all else in it. */
-emo_status canonical_arrange(corpus *data, const row_text *texts, emo_error *error);
+/* Sets the corpus's order, distinct texts and units from each row's text and all else in it.
+ * `starts` tells where each row's text lies in `text_bytes`. */
+emo_status canonical_arrange(corpus *data, const size_t *starts, emo_error *error);
 
 /* A copy of `data->order`, for free(), in which rows that tie are sorted by `compare`. It is given
  * pointers to two rows' indices. */

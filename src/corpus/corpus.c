@@ -19,7 +19,7 @@ typedef struct draft {
     column_plan plan;
     size_t rows;
     buffer bytes;   /* the texts, each with its NUL */
-    buffer texts;   /* row_text */
+    buffer texts;   /* size_t: where each starts in `bytes` */
     buffer places;  /* row_place */
     buffer dropped; /* dropped_row */
     grid cells[ROLES];
@@ -55,7 +55,7 @@ static emo_status add_row(draft *work, size_t number, GString *scratch, emo_erro
         return drop(work, row->line, "no text", error);
     if (table_row_is_header(work->source))
         return drop(work, row->line, "repeats the header", error);
-    const row_text stored = {canonical_hash(text, size), work->bytes.size};
+    const size_t stored = work->bytes.size;
     const row_place place = {row->line, (int32_t)number};
     TRY(buffer_append(&work->bytes, text, size + 1, error));
     TRY(buffer_append(&work->texts, &stored, sizeof stored, error));
@@ -95,8 +95,8 @@ static bool ends_with_totals(const draft *work) {
     static const char *const words[] = {"total", "totals", "sum", "mean", "average", NULL};
     if (work->rows == 0 || work->forms[ROLE_LABEL] != FORM_RATINGS)
         return false;
-    const row_text *last = (const row_text *)work->texts.data + work->rows - 1;
-    return cell_among((const char *)work->bytes.data + last->start, words);
+    const size_t last = ((const size_t *)work->texts.data)[work->rows - 1];
+    return cell_among((const char *)work->bytes.data + last, words);
 }
 
 static emo_status find_left_out(draft *work, const char **reasons, emo_error *error) {
@@ -137,7 +137,7 @@ static emo_status drop_incomplete(draft *work, const char *type, emo_error *erro
         TRY(find_left_out(work, reasons, error));
     if (ends_with_totals(work))
         reasons[work->rows - 1] = "a row of totals";
-    row_text *texts = work->texts.data;
+    size_t *texts = work->texts.data;
     row_place *places = work->places.data;
     size_t kept = 0;
     for (size_t r = 0; r < work->rows; r++) {

@@ -5,19 +5,17 @@
 #include "base/memory.h"
 
 #define MARK(bytes) bytes, sizeof(bytes) - 1
-#define WITH_PANDAS(reader)                                                                        \
-    "convert it in Python: pandas." reader "(FILE).to_csv(\"data.csv\", index=False)"
-
-#define FOR_SPSS "save it as CSV or xlsx, or " WITH_PANDAS("read_spss")
-#define FOR_STATA "use export delimited, or " WITH_PANDAS("read_stata")
+#define IN_PYTHON "the Python package does: emotopic.audit(FILE)"
+#define FOR_SPSS IN_PYTHON ". Or save it as CSV or xlsx"
+#define FOR_STATA IN_PYTHON ". Or use export delimited"
 
 static const struct {
     const char *mark;
     size_t size;
     const char *name, *advice;
 } formats[] = {
-    {MARK("PAR1\x15"), "a Parquet file", WITH_PANDAS("read_parquet")},
-    {MARK("ARROW1\0"), "an Arrow or Feather file", WITH_PANDAS("read_feather")},
+    {MARK("PAR1\x15"), "a Parquet file", IN_PYTHON},
+    {MARK("ARROW1\0"), "an Arrow or Feather file", IN_PYTHON},
     {MARK("$FL2@"), "an SPSS file", FOR_SPSS},
     {MARK("$FL3@"), "an SPSS file", FOR_SPSS},
     {MARK("<stata_dta>"), "a Stata file", FOR_STATA},

@@ -1,7 +1,6 @@
 /* JSON objects, one on each line or all in one array. Their columns are the keys of the first
  * objects. In an array, which may be one long line, the objects are numbered in place of lines. */
 #include "corpus/cell.h"
-#include "corpus/json_cell.h"
 #include "corpus/table.h"
 
 enum { SAMPLE_ROWS = 1000 };
@@ -24,7 +23,7 @@ static emo_status next_line(table *source, json_t **object, size_t *number, emo_
     } while (line.size == 0);
     *number = line.number;
     json_error_t fault;
-    *object = json_loadb(line.bytes, line.size, JSON_DECODE_ANY, &fault);
+    *object = json_row_parse(line.bytes, line.size, JSON_DECODE_ANY, &fault);
     if (!json_is_object(*object))
         return FAIL(error, EMO_BAD_INPUT,
                     "line %zu is not a JSON object%s%s; write one whole {...} on each line, or one "
@@ -58,8 +57,8 @@ static emo_status next_item(table *source, json_t **object, size_t *number, emo_
         return skip_space(at + 1) == end ? EMO_OK
                                          : bad_array(source, at, "more follows the array", error);
     json_error_t fault;
-    json_t *item = json_loadb(at, MIN(end - at, MAX_ROW_BYTES),
-                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &fault);
+    json_t *item = json_row_parse(at, MIN(end - at, MAX_ROW_BYTES),
+                                  JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &fault);
     *object = json_is_string(item) ? json_pack("{so}", "text", item) : item;
     if (!item && fault.position >= MAX_ROW_BYTES)
         return FAIL(error, EMO_BAD_INPUT, "item %zu is longer than the limit of %d MiB",
@@ -113,8 +112,7 @@ static emo_status add_keys(table *source, json_t *object, GHashTable *seen, emo_
     return EMO_OK;
 }
 
-static emo_status jsonl_open(table *source, const data_options *options, emo_error *error) {
-    (void)options;
+static emo_status find_columns(table *source, emo_error *error) {
     source->description = source->held.data ? "JSON array" : "JSON Lines";
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     TRY(json_rewind(source, 1, false, error));
@@ -136,33 +134,29 @@ static emo_status jsonl_open(table *source, const data_options *options, emo_err
 }
 
 static emo_status json_open(table *source, const data_options *options, emo_error *error) {
+    (void)options;
     const char *start;
     size_t size;
     TRY(line_reader_peek(source->lines, &start, &size, error));
     if (*skip_space(start) == '[')
         TRY(line_reader_take_all(source->lines, &source->held, error));
-    return jsonl_open(source, options, error);
+    return find_columns(source, error);
 }
 
 static emo_status json_next(table *source, emo_error *error) {
+    if (!source->held.data) {
+        TRY(parsed_lines_fill(&source->ahead, source->lines, source->names, error));
+        if (parsed_lines_take(&source->ahead, line_reader_count(source->lines) + 1, source->row))
+            return line_reader_next(source->lines, &(input_line){0}, error);
+    }
     json_auto_t *object = NULL;
     size_t line = 0;
     TRY(next_object(source, &object, &line, error));
     record_start(source->row, line);
-    for (size_t c = 0; object && c < source->names->len; c++) {
-        const json_t *value = json_object_get(object, source->names->pdata[c]);
-        AUTO_FREE char *cell = NULL;
-        if (value && !json_is_null(value)) {
-            cell = json_cell(value);
-            if (!cell)
-                return FAIL_MEMORY(error, "a JSON value");
-        }
-        record_add(source->row, cell, cell ? strlen(cell) : 0);
-    }
-    return EMO_OK;
+    return object ? json_row_fill(object, source->names, source->row, error) : EMO_OK;
 }
 
 const table_format json_format = {"json", (const char *const[]){"json", NULL}, json_open, json_next,
                                   json_rewind};
 const table_format jsonl_format = {"jsonl", (const char *const[]){"jsonl", "ndjson", NULL},
-                                   jsonl_open, json_next, json_rewind};
+                                   json_open, json_next, json_rewind};

@@ -1,11 +1,12 @@
 #include "corpus/lines.h"
 
 #include <errno.h>
+#include <stdint.h>
 
 #include "corpus/bounds.h"
 #include "corpus/input.h"
 
-enum { BLOCK = 1 << 16, MAX_GROWTH = 12 /* UTF-8 bytes for one byte of any encoding */ };
+enum { BLOCK = 1 << 18, MAX_GROWTH = 12 /* UTF-8 bytes for one byte of any encoding */ };
 
 struct line_reader {
     byte_input *input;
@@ -106,6 +107,19 @@ static bool line_in_hand(line_reader *reader) {
            reader->scanned - reader->start > MAX_ROW_BYTES;
 }
 
+/* And without a zero byte. Most lines are, and GLib looks at one byte at a time. */
+static bool is_ascii(const char *bytes, size_t size) {
+    const uint64_t ones = UINT64_MAX / 255;
+    uint64_t seen = 0, word;
+    if (size < sizeof word)
+        return false;
+    for (size_t at = 0; at < size; at += sizeof word) {
+        memcpy(&word, bytes + MIN(at, size - sizeof word), sizeof word);
+        seen |= word | (word - ones);
+    }
+    return (seen & ones << 7) == 0;
+}
+
 static emo_status check_line(const line_reader *reader, const input_line *line, emo_error *error) {
     if (line->size > MAX_ROW_BYTES)
         return FAIL(error, EMO_BAD_INPUT, "line %zu is longer than the limit of %d MiB",
@@ -113,7 +127,7 @@ static emo_status check_line(const line_reader *reader, const input_line *line, 
     if (reader->undecodable && reader->scanned == reader->text.size)
         return FAIL(error, EMO_BAD_INPUT, "line %zu is not %s; pass another --encoding",
                     line->number, reader->encoding);
-    if (g_utf8_validate_len(line->bytes, line->size, NULL))
+    if (is_ascii(line->bytes, line->size) || g_utf8_validate_len(line->bytes, line->size, NULL))
         return EMO_OK;
     if (memchr(line->bytes, 0, line->size))
         return FAIL(error, EMO_BAD_INPUT,
@@ -197,6 +211,11 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
 
 void line_reader_tap(line_reader *reader, GString *copy) {
     reader->tap = copy;
+}
+
+const char *line_reader_ahead(const line_reader *reader, size_t *size) {
+    *size = reader->line_end == '\n' ? reader->text.size - reader->start : 0;
+    return (const char *)reader->text.data + reader->start;
 }
 
 size_t line_reader_count(const line_reader *reader) {

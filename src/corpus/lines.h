@@ -36,6 +36,10 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
  * that first. */
 void line_reader_tap(line_reader *reader, GString *copy);
 
+/* What is in memory past the last line read, unchecked; nothing unless line feeds end its lines. It
+ * is valid until a line is read. */
+const char *line_reader_ahead(const line_reader *reader, size_t *size);
+
 /* The number of the last line read. */
 size_t line_reader_count(const line_reader *reader);
 

@@ -228,6 +228,7 @@ void table_free(table *source) {
     if (!source)
         return;
     line_reader_free(source->lines);
+    parsed_lines_clear(&source->ahead);
     buffer_clear(&source->held);
     g_array_unref(source->files);
     record_free(source->row);

@@ -4,6 +4,7 @@
 #define EMO_CORPUS_TABLE_H
 
 #include "corpus/delimited.h"
+#include "corpus/json_row.h"
 #include "corpus/known.h"
 #include "corpus/options.h"
 
@@ -47,6 +48,7 @@ struct table {
     size_t first_line;          /* of the data */
     dialect style;              /* of a delimited file */
     size_t spill;               /* from 1: the column that takes a row's extra cells, if any */
+    parsed_lines ahead;         /* of JSON Lines */
 
     /* A format that has no lines holds its rows here, and reads on from `held_at`. */
     buffer held;

@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "corpus/bounds.h"
+#include "corpus/canonical.h"
 #include "reading.h"
 
 static void every_variation_reads_like_the_clean_file(void **state) {
@@ -61,7 +62,58 @@ static void broken_tables_are_refused_by_line(void **state) {
     assert_refused("a.csv", "text,label\n", NO_OPTIONS, "no rows");
     assert_refused("a.csv", "text,label\n,x\n", NO_OPTIONS, "line 2: no text");
     assert_refused("a.jsonl", "{\"text\":\"a\"}\n{\"text\":\n", NO_OPTIONS, "line 2 is not a JSON");
-    assert_refused("a.jsonl", "[1]\n", NO_OPTIONS, "line 1 is not a JSON object");
+    assert_refused("a.jsonl", "1\n", NO_OPTIONS, "line 1 is not a JSON object");
+}
+
+static void pythons_nan_is_a_missing_value(void **state) {
+    (void)state;
+    static const char *const rows[] = {
+        "{\"id\":NaN,\"text\":\"\\\"NaN\\\\\",\"x\":NaN,\"label\":\"a\"}",
+        "{\"text\":NaN,\"label\":\"a\"}", "{\"text\":\"b\",\"label\":NaN}", NULL};
+    g_autofree char *lines = g_strjoinv("\n", (char **)rows),
+                    *items = g_strjoinv(",", (char **)rows);
+    g_autofree char *array = g_strconcat("[", items, "]", NULL);
+    const char *const files[] = {lines, array};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        AUTO(corpus) data = read_ok("a.json", files[i], NO_OPTIONS);
+        assert_true(data->rows == 1 && data->dropped_count == 2);
+        assert_string_equal(data->texts[0], "\"NaN\\");
+    }
+}
+
+/* Enough rows for every step that has threads to use them. */
+static void long_json_lines_read_like_their_table(void **state) {
+    (void)state;
+    enum { ROWS = 21000 };
+    g_autoptr(GString) json = g_string_new(""), csv = g_string_new("text,label\n");
+    for (int r = 0; r < ROWS; r++) {
+        g_string_append_printf(json, "{\"text\":\"Row %d\",\"label\":%d}%s", r / 2, r % 3,
+                               r % 1000 ? "\n" : "\r\n\n");
+        g_string_append_printf(csv, "Row %d,%d\n", r / 2, r % 3);
+    }
+    AUTO(corpus) ours = read_ok("a.jsonl", json->str, NO_OPTIONS);
+    AUTO(corpus) plain = read_ok("a.csv", csv->str, NO_OPTIONS);
+    assert_true(ours->rows == ROWS && ours->text_count == ROWS / 2);
+    assert_memory_equal(ours->order, plain->order, ROWS * sizeof *ours->order);
+    assert_memory_equal(ours->labels.classes, plain->labels.classes, ROWS * sizeof(int32_t));
+    assert_refused("a.jsonl", g_string_append(json, "{\n{}\n")->str, NO_OPTIONS, "line 21022 is");
+}
+
+/* Texts are taken eight bytes at a time where they can be, so each character is tried in each
+ * place. */
+static void case_and_spacing_do_not_change_a_wording(void **state) {
+    (void)state;
+    g_autoptr(GString) room = g_string_new("");
+    for (gunichar letter = 1; letter <= 0x100; letter++)
+        for (int place = 0; place < 18; place++) {
+            g_autoptr(GString) text = g_string_new("The Quick  brown\tfox");
+            g_autoptr(GString) plain = g_string_new("");
+            g_string_insert_unichar(text, place, letter);
+            for (const char *at = text->str; *at; at = g_utf8_next_char(at))
+                if ((guchar)*at > ' ' && !g_unichar_isspace(g_utf8_get_char(at)))
+                    g_string_append_unichar(plain, g_unichar_tolower(g_utf8_get_char(at)));
+            assert_true(wording_hash(text->str, room) == canonical_hash(plain->str, plain->len));
+        }
 }
 
 static void other_encodings_must_be_named(void **state) {
@@ -155,6 +207,9 @@ int main(void) {
         cmocka_unit_test(a_tsv_has_quoting_only_if_all_of_it_is_valid),
         cmocka_unit_test(a_stray_quote_in_a_csv_never_swallows_a_row),
         cmocka_unit_test(broken_tables_are_refused_by_line),
+        cmocka_unit_test(pythons_nan_is_a_missing_value),
+        cmocka_unit_test(long_json_lines_read_like_their_table),
+        cmocka_unit_test(case_and_spacing_do_not_change_a_wording),
         cmocka_unit_test(other_encodings_must_be_named),
         cmocka_unit_test(characters_may_straddle_blocks),
         cmocka_unit_test(input_past_a_limit_is_refused),

@@ -130,6 +130,7 @@ static void json_arrays_read_as_tables(void **state) {
                         "{\"label\": \"fear\", \"text\": \"A dog bit me\"}]\n";
     assert_reads_like(workspace_write("a.json", array), NO_OPTIONS, CLEAN);
     assert_reads_like(workspace_write("a", array), NO_OPTIONS, CLEAN);
+    assert_reads_like(workspace_write("a.jsonl", array), NO_OPTIONS, CLEAN);
     static const char *const cases[][2] = {
         {"[]", "it is empty"},
         {"[{\"a\": 1}\n{\"a\": 2}]", "line 2, item 2 of the JSON array: a comma"},
@@ -186,7 +187,7 @@ static void unpacking_has_a_limit(void **state) {
 static void other_formats_are_named(void **state) {
     (void)state;
     assert_refused("a.parquet", "PAR1\x15\x04", NO_OPTIONS, "a Parquet file");
-    assert_refused("a.csv", "$FL2@(#) IBM", NO_OPTIONS, "pandas.read_spss");
+    assert_refused("a.csv", "$FL2@(#) IBM", NO_OPTIONS, "the Python package does");
     assert_refused("a.dta", "<stata_dta><header>", NO_OPTIONS, "a Stata file");
     assert_refused("a.xlsx", "\xD0\xCF\x11\xE0", NO_OPTIONS, "password");
 }

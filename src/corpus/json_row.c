@@ -1,0 +1,124 @@
+#include "corpus/json_row.h"
+
+#include "corpus/json_cell.h"
+
+#define PYTHONS_NAN "NaN"
+
+typedef struct nan_filter {
+    const char *at, *end;
+    bool quoted, escaped;
+} nan_filter;
+
+/* Gives as little as it can, so that `at` tells how far Jansson has read. */
+static size_t give_without_nan(void *into, G_GNUC_UNUSED size_t room, void *user) {
+    nan_filter *text = user;
+    const size_t left = text->end - text->at, nan_size = strlen(PYTHONS_NAN);
+    if (left == 0)
+        return 0;
+    if (!text->quoted && left >= nan_size && memcmp(text->at, PYTHONS_NAN, nan_size) == 0) {
+        text->at += nan_size;
+        return g_strlcpy(into, "null", sizeof "null");
+    }
+    const char byte = *(char *)into = *text->at++;
+    text->quoted ^= byte == '"' && !text->escaped;
+    text->escaped = byte == '\\' && !text->escaped;
+    return 1;
+}
+
+json_t *json_row_parse(const char *bytes, size_t size, size_t flags, json_error_t *fault) {
+    json_t *value = json_loadb(bytes, size, flags, fault);
+    if (value || !g_str_has_suffix(fault->text, "'" PYTHONS_NAN "'"))
+        return value;
+    nan_filter text = {.at = bytes, .end = bytes + size};
+    value = json_load_callback(give_without_nan, &text, flags, fault);
+    fault->position = (int)(text.at - bytes);
+    return value;
+}
+
+/* Each cell is a byte that tells whether it is there, and if so its text and a NUL. */
+static emo_status pack(const json_t *object, const GPtrArray *names, buffer *cells,
+                       emo_error *error) {
+    cells->size = 0;
+    for (size_t c = 0; c < names->len; c++) {
+        const json_t *value = json_object_get(object, names->pdata[c]);
+        const char present = (char)(value && !json_is_null(value));
+        TRY(buffer_append(cells, &present, 1, error));
+        if (!present)
+            continue;
+        AUTO_FREE char *written = json_is_string(value) ? NULL : json_cell(value);
+        const char *cell = written ? written : json_string_value(value);
+        if (!cell)
+            return FAIL_MEMORY(error, "a JSON value");
+        TRY(buffer_append(cells, cell, strlen(cell) + 1, error));
+    }
+    return EMO_OK;
+}
+
+static void unpack(const buffer *cells, record *row) {
+    for (const char *at = cells->data, *end = at + cells->size; at < end;) {
+        const char *cell = *at++ ? at : NULL;
+        const size_t size = cell ? strlen(cell) : 0;
+        record_add(row, cell, size);
+        at += cell ? size + 1 : 0;
+    }
+}
+
+emo_status json_row_fill(const json_t *object, const GPtrArray *names, record *row,
+                         emo_error *error) {
+    g_auto(buffer) cells = {0};
+    TRY(pack(object, names, &cells, error));
+    unpack(&cells, row);
+    return EMO_OK;
+}
+
+typedef struct parsed_line {
+    const char *bytes;
+    size_t size;
+    buffer cells; /* empty unless the line is an object */
+} parsed_line;
+
+enum { MOST_LINES = 4096, LINES_PER_TASK = 64 };
+
+static void parse_line(parsed_line *line, const GPtrArray *names) {
+    json_auto_t *object = json_row_parse(line->bytes, line->size, 0, &(json_error_t){0});
+    if (!json_is_object(object) || pack(object, names, &line->cells, NULL) != EMO_OK)
+        line->cells.size = 0;
+}
+
+emo_status parsed_lines_fill(parsed_lines *ahead, const line_reader *reader, const GPtrArray *names,
+                             emo_error *error) {
+    const size_t next = line_reader_count(reader) + 1;
+    if (next >= ahead->first && next < ahead->first + ahead->count)
+        return EMO_OK;
+    if (!ahead->lines)
+        TRY_ALLOC(ahead->lines, MOST_LINES, error);
+    parsed_line *lines = ahead->lines;
+    size_t count = 0, left;
+    const char *at = line_reader_ahead(reader, &left);
+    for (const char *end; count < MOST_LINES && (end = memchr(at, '\n', left)); at = end + 1) {
+        lines[count].bytes = at;
+        lines[count++].size = end - at;
+        left -= end + 1 - at;
+    }
+#pragma omp parallel for schedule(dynamic, LINES_PER_TASK) if (count > 2 * LINES_PER_TASK)
+    for (size_t i = 0; i < count; i++)
+        parse_line(&lines[i], names);
+    ahead->first = next;
+    ahead->count = count;
+    return EMO_OK;
+}
+
+bool parsed_lines_take(const parsed_lines *ahead, size_t number, record *row) {
+    const size_t index = number - ahead->first;
+    if (index >= ahead->count || ahead->lines[index].cells.size == 0)
+        return false;
+    record_start(row, number);
+    unpack(&ahead->lines[index].cells, row);
+    return true;
+}
+
+void parsed_lines_clear(parsed_lines *ahead) {
+    for (size_t i = 0; ahead->lines && i < MOST_LINES; i++)
+        buffer_clear(&ahead->lines[i].cells);
+    free(ahead->lines);
+}
