@@ -9,6 +9,7 @@ are of the whole file; `--share 0` only prints them. docs/calibration.md describ
 import argparse
 import json
 import math
+import os
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -40,6 +41,7 @@ from vector_pool import VectorPool
 Cells = Mapping[tuple[str, int], int]  # the number of runs for a corpus and a number of rows
 GIVEN = {"topic": "topic"}
 BY_AUTHOR = {"topic": "topic", "group": "group"}
+NO_FEELINGS = {"emotion-words": os.devnull}
 
 
 def every_corpus(runs_by_size: Mapping[int, int]) -> Cells:
@@ -55,7 +57,7 @@ def sample_of_texts(source: Corpus, _rows: int, _seed: int) -> Corpus:
     return Corpus(source.rows[::4], source.settings, source.columns)
 
 
-def heaps_with_feelings(source: Corpus, rows: int, seed: int) -> Corpus:
+def heaps_of_words(source: Corpus, rows: int, seed: int) -> Corpus:
     return with_feelings(source, heaps(max(rows, 5000)), seed)
 
 
@@ -75,26 +77,30 @@ class Case:
 
 
 NEGATIVE = {**every_corpus({500: 24, 1500: 24, 5000: 18}), ("goemotions", 20000): 6}
-SMALL = every_corpus({1500: 12})
-ISEAR = {("isear", 1500): 12}
+SMALL = every_corpus({1500: 14})
+ISEAR = {("isear", 1500): 10}
+DISCOVERED: Mapping[str, str] = {}
+NO_GAP = {"held-out": "0"}  # a tenth of the work, and the same association and reliance
+BY_LDA = {"topic-model": "lda", **NO_GAP}
+POWER = {**every_corpus({500: 20, 1500: 20, 5000: 20}), ("isear", 5000): 60}
 
 CASES = {
     "A": Case(0, LIGHT, NEGATIVE),
     "B": Case(0.5, INVISIBLE, NEGATIVE),
-    "C": Case(0.6, BARE, every_corpus({500: 32, 1500: 26, 5000: 10}), {}, heaps_with_feelings),
+    "C": Case(0.6, BARE, every_corpus({500: 32, 1500: 27, 5000: 8}), DISCOVERED, heaps_of_words),
     "A-heavy": Case(0, HEAVY, ISEAR, texts=sample_of_texts),
-    "A-authors": Case(0, LIGHT, SMALL, BY_AUTHOR),
+    "A-authors": Case(0, LIGHT, SMALL, BY_AUTHOR | NO_GAP),
     "B-authors": Case(0.5, INVISIBLE, SMALL, BY_AUTHOR),
-    "B-faint": Case(0.15, INVISIBLE, SMALL),
-    "B-noisy": Case(0.5, INVISIBLE, SMALL, noise=0.2),
-    "C-synonyms": Case(0.6, HEAVY, ISEAR, {}, events_with_feelings),
-    "C-lda": Case(0.6, BARE, ISEAR, {"topic-model": "lda"}, heaps_with_feelings),
-    "D-5": Case(0.05, LIGHT, every_corpus({5000: 6})),
-    "D": Case(0.15, LIGHT, {**every_corpus({500: 8, 1500: 8, 5000: 20}), ("goemotions", 20000): 3}),
-    "D-noisy": Case(0.15, LIGHT, every_corpus({5000: 6}), noise=0.2),
-    "E": Case(0.5, LIGHT, every_corpus({500: 8, 1500: 8, 5000: 4})),
-    "E-discovered": Case(0.5, HEAVY, ISEAR, {}, sample_of_texts),
-    "E-lda": Case(0.5, HEAVY, ISEAR, {"topic-model": "lda"}, sample_of_texts),
+    "B-noisy": Case(0.5, INVISIBLE, SMALL, GIVEN | NO_GAP, noise=0.2),
+    "C-synonyms": Case(0.6, HEAVY, ISEAR, NO_GAP, events_with_feelings),
+    "C-unlisted": Case(0.6, HEAVY, ISEAR, NO_FEELINGS | NO_GAP, events_with_feelings),
+    "C-lda": Case(0.6, BARE, ISEAR, BY_LDA, heaps_of_words),
+    "D-5": Case(0.05, LIGHT, every_corpus({5000: 10}), GIVEN | NO_GAP),
+    "D": Case(0.15, LIGHT, {**POWER, ("goemotions", 20000): 5}, GIVEN | NO_GAP),
+    "D-noisy": Case(0.15, LIGHT, every_corpus({5000: 10}), GIVEN | NO_GAP, noise=0.2),
+    "E": Case(0.5, LIGHT, every_corpus({500: 6, 1500: 6, 5000: 4})),
+    "E-discovered": Case(0.5, HEAVY, ISEAR, NO_GAP, sample_of_texts),
+    "E-lda": Case(0.5, HEAVY, ISEAR, BY_LDA, sample_of_texts),
 }
 
 
