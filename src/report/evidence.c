@@ -61,8 +61,18 @@ char *evidence_of_gap(const json_t *method) {
 char *evidence_of_reliance(const json_t *method) {
     if (!member_is_number(method, "against_topic"))
         return g_strdup("");
-    return g_strdup_printf("It scores %s on all texts, and %s on those whose label is unusual for "
-                           "their topic.",
-                           format_points(method, "plain").text,
-                           format_points(method, "against_topic").text);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text,
+                    "It scores %s on all texts, and %s on those whose label is unusual for their "
+                    "topic.",
+                    format_points(method, "plain").text,
+                    format_points(method, "against_topic").text);
+    const json_t *reliance = json_object_get(method, "reliance");
+    const json_t *noise = json_object_get(reliance, "noise_to_explain");
+    if (member_is(reliance, "verdict", "found") && json_is_number(noise))
+        g_string_append_printf(text,
+                               " Wrong labels look like reliance: to explain all of this, %s%% of "
+                               "the labels would have to be random.",
+                               format_decimal(json_number_value(noise), 0).text);
+    return g_string_free(text, FALSE);
 }

@@ -209,18 +209,23 @@ emo_status association_measure(const topic_table *table, uint64_t seed, const pr
 
     const double observed = explained_share(test, table->sizes, table->counts);
     rng stream = rng_derive(seed, "association", 0);
-    double chance = 0;
+    double chance = 0, chance_square = 0;
     int as_large = 0;
     for (int i = 0; i < test->shuffles; i++) {
         unit_shuffler_draw(shuffler, &stream, shuffled);
         count_shuffle(test, shuffled);
         const double share = explained_share(test, test->sizes, test->counts);
         chance += share / test->shuffles;
+        chance_square += share * share / test->shuffles;
         as_large += share >= observed - TIE;
         TRY(progress_report(listener, "Testing the association", i + 1, test->shuffles, error));
     }
     out->p = (as_large + 1.0) / (test->shuffles + 1);
     out->explained.value = observed - chance;
     TRY(share_radius(test, observed, &out->explained.radius, error));
+    /* The rows' own spread vanishes with the tie, so it is too small for a table that happens to be
+     * even. The statistic never varies less than it does by chance. */
+    const double chance_spread = sqrt(fmax(0, chance_square - chance * chance));
+    out->explained.radius = fmax(out->explained.radius, t_quantile(INFINITY) * chance_spread);
     return significant ? mark_cells(test, significant, error) : EMO_OK;
 }

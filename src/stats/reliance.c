@@ -172,21 +172,48 @@ emo_status reliance_measure(const topic_table *table, row_list rows, const float
     return reliance_of_labels(fit, 0, labels, overall, error);
 }
 
-emo_status reliance_visible_share(const topic_table *table, row_list rows, double *share,
-                                  emo_error *error) {
-    const size_t labels = (size_t)table->data->labels;
+/* The covariance of the leanings with the answers, summed over labels, and the part of it that the
+ * truth leaves unexplained. Without answers, it is the leanings' own variance. */
+typedef struct covariance {
+    double whole, unexplained;
+} covariance;
+
+static emo_status leanings_covariance(const topic_table *table, row_list rows, const float *answers,
+                                      covariance *out, emo_error *error) {
+    const size_t labels = (size_t)table->data->labels, first = answers ? 0 : labels;
     AUTO(regression) fit = NULL;
     AUTO_FREE double *values = NULL;
-    TRY(regression_new(table, rows, table->data->truth, &fit, error));
+    TRY(regression_new(table, rows, answers ? answers : table->data->truth, &fit, error));
     TRY_ALLOC(values, 3 * labels, error);
-    double left = 0, whole = 0;
+    *out = (covariance){0, 0};
     for (size_t i = 0; i < fit->count; i++) {
         centred_row(fit, i, values);
         for (size_t label = 0; label < labels; label++) {
-            left += pow(residual(fit, values, labels + label), 2);
-            whole += pow(values[2 * labels + label], 2);
+            out->whole += values[labels + first + label] * values[2 * labels + label];
+            out->unexplained +=
+                residual(fit, values, first + label) * residual(fit, values, labels + label);
         }
     }
-    *share = whole > 0 ? left / whole : 1;
+    return EMO_OK;
+}
+
+emo_status reliance_visible_share(const topic_table *table, row_list rows, double *share,
+                                  emo_error *error) {
+    covariance own;
+    TRY(leanings_covariance(table, rows, NULL, &own, error));
+    *share = own.whole > 0 ? own.unexplained / own.whole : 1;
+    return EMO_OK;
+}
+
+/* Random labels on a share e of the rows shrink the label's covariance with all else by 1 - e, and
+ * leave its variance as it was. So if answers and topics are tied only through the right labels,
+ * those that we have explain (1 - e)² of the tie: Spearman's (1904) attenuation. */
+emo_status reliance_noise_share(const topic_table *table, row_list rows, const float *answers,
+                                double *share, emo_error *error) {
+    covariance tie;
+    TRY(leanings_covariance(table, rows, answers, &tie, error));
+    *share = tie.unexplained > 0
+                 ? 1 - sqrt(fmax(0, tie.whole - tie.unexplained) / fmax(tie.whole, tie.unexplained))
+                 : 0;
     return EMO_OK;
 }

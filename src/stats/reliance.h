@@ -16,4 +16,9 @@ emo_status reliance_measure(const topic_table *table, row_list rows, const float
 emo_status reliance_visible_share(const topic_table *table, row_list rows, double *share,
                                   emo_error *error);
 
+/* Wrong labels look like reliance, since topic and answer both follow the right ones. This is the
+ * share of rows, 0 to 1, whose labels would have to be random to give all of it. */
+emo_status reliance_noise_share(const topic_table *table, row_list rows, const float *answers,
+                                double *share, emo_error *error);
+
 #endif

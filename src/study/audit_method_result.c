@@ -122,7 +122,9 @@ static void add_reliance(const audit_subject *subject, const method_scores *scor
                                                           : scores->reliance_by_label[label]));
         json_array_append_new(by_label, entry);
     }
-    json_object_set_new(part, "reliance", finding_json(judged->reliance));
+    json_t *reliance = finding_json(judged->reliance);
+    set_number(reliance, "noise_to_explain", gated ? NAN : 100 * scores->reliance_noise);
+    json_object_set_new(part, "reliance", reliance);
     json_object_set_new(part, "reliance_by_label", by_label);
     json_object_set_new(part, "reliance_check",
                         subject->check.set ? finding_json(judged->reliance_check) : json_null());

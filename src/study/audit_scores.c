@@ -200,6 +200,8 @@ static emo_status score_reliance(const scoring_job *job, emo_error *error) {
     TRY(reliance_measure(subject->topics.headline, tested, scores->seen.answers, &scores->reliance,
                          scores->reliance_by_label, error));
     TRY(reliance_visible_share(subject->topics.headline, tested, &scores->reliance_visible, error));
+    TRY(reliance_noise_share(subject->topics.headline, tested, scores->seen.answers,
+                             &scores->reliance_noise, error));
     scores->reliance_check = NO_ESTIMATE;
     if (subject->check.set)
         TRY(reliance_measure(subject->check.headline, tested, scores->seen.answers,

@@ -43,6 +43,7 @@ typedef struct method_scores {
     estimate reliance, reliance_check; /* before the gate */
     estimate *reliance_by_label;
     double reliance_visible; /* the share of the leanings in which reliance can show */
+    double reliance_noise;   /* the share of random labels that would give all of it */
 
     bool *collapsed; /* [plan->fits] */
     size_t collapsed_count;

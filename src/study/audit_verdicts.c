@@ -20,11 +20,13 @@ static finding judge(const audit_subject *subject, estimate measured, verdict_re
 }
 
 /* Embeddings carry the labels, so clusters can form on them: `found` must hold up in the topics
- * that are found with the labels erased. */
+ * that are found with the labels erased. If it does not, any part of the value may be the labels'
+ * own, and it swings by its own size with the way that the clusters fall. The interval says so. */
 static finding confirmed(const audit_subject *subject, finding first, finding check) {
-    if (subject->check.set && first.verdict == VERDICT_FOUND && check.verdict != VERDICT_FOUND)
-        return finding_overruled(first, VERDICT_INCONCLUSIVE, REASON_TOPICS_ARE_LABELS);
-    return first;
+    if (!subject->check.set || first.verdict != VERDICT_FOUND || check.verdict == VERDICT_FOUND)
+        return first;
+    first.estimate.radius = hypot(first.estimate.radius, first.estimate.value);
+    return finding_overruled(first, VERDICT_INCONCLUSIVE, REASON_TOPICS_ARE_LABELS);
 }
 
 /* For when there are not two topics to compare. */
@@ -116,7 +118,8 @@ method_findings judge_method(const audit_subject *subject, const audit_plan *pla
     found.reliance =
         unless_blind(found.reliance, scores->in_sample && !isnan(found.reliance.estimate.value),
                      REASON_TRAINED_ON_ROWS);
-    const verdict_reason no_gap = why_no_topics(&subject->topics);
+    const verdict_reason no_gap =
+        subject->options->held_out < 2 ? REASON_NONE_HELD_OUT : why_no_topics(&subject->topics);
     found.gap = judge_gap(subject, scores->gap, found.reliance, no_gap);
     found.excess_gap = judge_gap(subject, scores->excess_gap, found.reliance,
                                  isnan(scores->gap.value) ? no_gap : REASON_NO_CONTROL);

@@ -33,6 +33,8 @@ static const struct {
     [REASON_TOPICS_TOO_SMALL] =
         {"topics_too_small",
          "The topics are so small that a tie to the labels would not show beside chance."},
+    [REASON_NONE_HELD_OUT] = {"none_held_out",
+                              "No topic was held out. Leave out --held-out, or pass 2 or more."},
     [REASON_NO_CONTROL] = {"no_control", "No control was run. Pass --controls 1."},
     [REASON_NO_BETTER_THAN_CONSTANT] = {"no_better_than_constant",
                                         "The classifier does not beat the best constant answer "

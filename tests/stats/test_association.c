@@ -50,6 +50,19 @@ static void explained_entropy_matches_scikit_learn(void **state) {
     }
 }
 
+/* Every row's lift is 1, so the rows alone would give an interval of no width, below 0. */
+static void an_even_table_has_the_interval_of_chance(void **state) {
+    (void)state;
+    AUTO_FREE simulation *rows = simulation_new(TASK_SINGLE, 3, 3);
+    for (int row = 0; row < 900; row++)
+        simulation_add_single(rows, row % 3, row / 3 % 3, 0);
+    /* Twice the rows times the mutual information is chi-squared with 4 degrees of freedom. */
+    const double unit = 100 / (2 * 900 * log(3));
+    const estimate found = measure(rows, NULL).explained;
+    assert_near(found.value, -4 * unit, 0.3 * unit);
+    assert_near(found.radius, 1.96 * sqrt(8) * unit, 0.6 * unit);
+}
+
 static void cells_are_tested_exactly_and_corrected(void **state) {
     (void)state;
     assert_near(fisher_p(12, 40, 30, 200), 0.0100359986, 1e-9);
@@ -157,6 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_thesis_table_gives_its_npmi),
         cmocka_unit_test(explained_entropy_matches_scikit_learn),
+        cmocka_unit_test(an_even_table_has_the_interval_of_chance),
         cmocka_unit_test(cells_are_tested_exactly_and_corrected),
         cmocka_unit_test(rows_of_one_unit_are_one_piece_of_evidence),
         cmocka_unit_test(one_topic_has_no_association),

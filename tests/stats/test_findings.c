@@ -81,6 +81,29 @@ static void reliance_sees_what_the_label_leaves_of_the_topic(void **state) {
     assert_near(share, 1 - 0.4 * 0.4, 0.04);
 }
 
+/* The model is blind to the topic, so all its reliance comes from the labels that are redrawn. */
+static void the_noise_behind_a_false_reliance_is_recovered(void **state) {
+    (void)state;
+    for (int tenths = 0; tenths <= 4; tenths += 2) {
+        rng random = rng_derive(1, "noise", tenths);
+        AUTO_FREE simulation *rows = simulation_new(TASK_SINGLE, 3, 3);
+        for (int row = 0; row < MOST_ROWS; row++) {
+            size_t copies[3]; /* of the right label: the topic, the label given and the answer */
+            const size_t right = rng_below(&random, 3);
+            const double kept[] = {0.6, 1 - tenths / 10.0, 0.8};
+            for (size_t i = 0; i < COUNT_OF(copies); i++)
+                copies[i] = rng_uniform(&random) < kept[i] ? right : rng_below(&random, 3);
+            simulation_add_single(rows, (int32_t)copies[0], copies[1], copies[2]);
+        }
+        AUTO(topic_table) table = simulation_table(rows);
+        double share;
+        assert_ok(
+            reliance_noise_share(table, simulation_rows(rows), rows->answers, &share, &error));
+        assert_near(share, tenths / 10.0, 0.03);
+        assert_true(tenths == 0 || reliance_of(rows, NULL).value > 10);
+    }
+}
+
 /* Each model gets the first `wrong` of its held-out topic's 100 rows wrong, and all others right.
  */
 static gap_matrix *matrix_with_gaps(simulation *rows, const size_t *wrong, const bool *counted) {
@@ -155,6 +178,7 @@ int main(void) {
         cmocka_unit_test(reliance_intervals_cover_the_truth),
         cmocka_unit_test(copies_do_not_narrow_an_interval),
         cmocka_unit_test(reliance_sees_what_the_label_leaves_of_the_topic),
+        cmocka_unit_test(the_noise_behind_a_false_reliance_is_recovered),
         cmocka_unit_test(the_gap_is_a_mean_over_counted_topics),
         cmocka_unit_test(few_units_widen_the_interval),
         cmocka_unit_test(verdicts_follow_the_interval_and_the_margin),
