@@ -28,6 +28,7 @@ typedef struct classifier {
     train_recipe recipe; /* without seed and lambda, which each fit sets */
     int least_steps;     /* a fit on few rows gets more epochs, to take about this many steps */
     int full_decay_rows; /* past this many rows, weight decay falls in proportion; 0: never */
+    const weight_source *start_from; /* for features; NULL: random weights */
     bool balance_classes;
     bool hofmann;           /* --recipe hofmann, whichever the kind */
     bool epochs_given;      /* by --epochs */

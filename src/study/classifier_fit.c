@@ -14,7 +14,7 @@ typedef struct prepared_targets {
     train_data data;
     int outputs;
     float *standardized[MAX_TARGETS];
-    float *offsets;                   /* the job's, on the standardised scale */
+    float *offsets;                   /* the job's, but 0 for ratings */
     float *weights, *means, *spreads; /* [outputs]; a spread is 0 where there is no rating */
 } prepared_targets;
 
@@ -51,14 +51,17 @@ static void standardize(const fit_job *job, const target *goal, float *values, f
     }
 }
 
-static emo_status rescale_offsets(size_t rows, prepared_targets *prepared, emo_error *error) {
-    TRY_ALLOC(prepared->offsets, rows * prepared->outputs, error);
-    for (size_t at = 0; at < rows * prepared->outputs; at++) {
-        const float spread = prepared->spreads[at % prepared->outputs];
-        prepared->offsets[at] = prepared->data.offsets[at] / (spread > 0 ? spread : 1);
+/* A rating's offset is simply taken off it, before it is standardised. */
+static void take_off_offsets(const fit_job *job, int target_index, float *offsets, float *values) {
+    const target *goal = &job->data.targets[target_index];
+    const size_t outputs = (size_t)output_count(&job->data), labels = (size_t)goal->labels;
+    const size_t first = (size_t)first_output(&job->data, target_index);
+    memcpy(values, goal->values, job->rows * labels * sizeof *values);
+    for (size_t at = 0; offsets && at < job->rows * labels; at++) {
+        float *offset = &offsets[at / labels * outputs + first + at % labels];
+        values[at] -= *offset;
+        *offset = 0;
     }
-    prepared->data.offsets = prepared->offsets;
-    return EMO_OK;
 }
 
 static emo_status prepare_targets(const classifier *self, const fit_job *job,
@@ -70,20 +73,25 @@ static emo_status prepare_targets(const classifier *self, const fit_job *job,
     TRY_ALLOC(prepared->weights, prepared->outputs, error);
     TRY_ALLOC(prepared->means, prepared->outputs, error);
     TRY_ALLOC(prepared->spreads, prepared->outputs, error);
+    if (data->offsets) {
+        TRY_ALLOC(prepared->offsets, job->rows * prepared->outputs, error);
+        data->offsets = memcpy(prepared->offsets, data->offsets, sizeof(float) * job->rows * prepared->outputs);
+    }
     for (int t = 0, first = 0; t < data->target_count; first += data->targets[t++].labels) {
         target *goal = &data->targets[t];
         if (goal->kind == TASK_RATING) {
             TRY_ALLOC(prepared->standardized[t], job->rows * goal->labels, error);
+            take_off_offsets(job, t, prepared->offsets, prepared->standardized[t]);
+            goal->values = prepared->standardized[t];
             standardize(job, goal, prepared->standardized[t], prepared->means + first,
                         prepared->spreads + first);
-            goal->values = prepared->standardized[t];
         } else if (self->balance_classes) {
             balanced_class_weights(goal, data->train_rows, data->train_count,
                                    prepared->weights + first);
             goal->class_weights = prepared->weights + first;
         }
     }
-    return data->offsets ? rescale_offsets(job->rows, prepared, error) : EMO_OK;
+    return EMO_OK;
 }
 
 /* Folds the standardisation into the output layer, so that the model itself gives ratings. */
@@ -149,6 +157,7 @@ static emo_status make_model(const classifier *self, int outputs, fitted *fit, e
     }
     model_setup setup = {.config = self->config,
                          .precision = PRECISION_FP32,
+                         .source = self->start_from,
                          .seed = fit->job.seed,
                          .trainable = true};
     setup.config.head.outputs = outputs;

@@ -88,41 +88,77 @@ emo_status top_vectors_of_job(const fitted *trained, top_vectors **out, emo_erro
                            (row_list){data->validation_rows, data->validation_count}, out, error);
 }
 
-/* Adam moves every weight about as far, so a logit moves in proportion to the width. */
+/* Adam moves every weight about as far, so a logit moves in proportion to the width. The last epoch
+ * is kept, since a few weighted validation rows would mostly keep the first, and so change nothing. */
 static classifier output_layer_classifier(const classifier *self, int width) {
     classifier linear = classifier_for_features(self, width);
     linear.config.head = (head_config){0};
     linear.recipe = (train_recipe){.epochs = 10,
                                    .batch_size = 128,
-                                   .choice = KEEP_LEAST_LOSS,
-                                   .learning_rate = 0.5F / (float)width,
-                                   .weight_decay = 0.01F * (float)width,
+                                   .choice = KEEP_LAST,
+                                   .learning_rate = 1 / (float)width,
+                                   .weight_decay = 0.02F * (float)width,
                                    .warm_up = 0.06F,
-                                   .decay = true,
-                                   .start_at_prior = true};
+                                   .decay = true};
     linear.least_steps = 500;
     linear.full_decay_rows = 4000;
     return linear;
 }
 
+static emo_status find_zeros(void *zeros, G_GNUC_UNUSED const tensor_info *tensor,
+                             const float **values, G_GNUC_UNUSED emo_error *error) {
+    *values = zeros;
+    return EMO_OK;
+}
+
+/* Writes what the layer makes of each of these rows' vectors to its row of `logits`. */
+static void apply_layer(const dense_layer *layer, const top_vectors *top, row_list rows,
+                        float *logits) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const size_t row = (size_t)rows.rows[i];
+        const float *vector = top->vectors.features + (size_t)top->place_of[row] * top->width;
+        for (int output = 0; output < layer->outputs; output++) {
+            double sum = layer->bias[output];
+            for (int at = 0; at < top->width; at++)
+                sum += layer->weight[(size_t)output * top->width + at] * vector[at];
+            logits[row * layer->outputs + output] = (float)sum;
+        }
+    }
+}
+
+/* What is trained is a change to the layer, which starts at 0 and which weight decay keeps small.
+ * A few hundred rows are too few to learn a wide layer afresh. */
 emo_status fitted_retrain_output(const classifier *self, fitted *trained, top_vectors *top,
                                  const float *row_weights, emo_error *error) {
-    const classifier linear = output_layer_classifier(self, top->width);
+    const train_data *data = &trained->job.data;
+    AUTO(dense_layer) layer = NULL;
+    AUTO(dense_layer) change = NULL;
+    AUTO_FREE float *zeros = NULL, *logits = NULL;
+    AUTO(fitted) changed = NULL;
+    TRY(dense_layer_read(trained->network, MODULE_OUTPUT, &layer, error));
+    TRY_ALLOC(zeros, (size_t)layer->outputs * layer->inputs, error);
+    TRY_ALLOC(logits, trained->job.rows * layer->outputs, error);
+    apply_layer(layer, top, (row_list){data->train_rows, data->train_count}, logits);
+    apply_layer(layer, top, (row_list){data->validation_rows, data->validation_count}, logits);
+    top_vectors_standardize(top, data->train_count);
+
+    classifier linear = output_layer_classifier(self, top->width);
+    linear.start_from = &(weight_source){find_zeros, zeros};
     fit_job job = fit_job_beside(&trained->job);
     job.inputs = &top->vectors;
-    job.data = trained->job.data;
+    job.rows = trained->job.rows;
+    job.data = *data;
     job.data.input_of = top->place_of;
     job.data.row_weights = row_weights;
-    job.rows = trained->job.rows;
-    top_vectors_standardize(top, job.data.train_count);
-    AUTO(fitted) retrained = NULL;
-    AUTO(dense_layer) layer = NULL;
-    TRY(classifier_fit(&linear, &job, &retrained, error));
-    TRY(dense_layer_read(retrained->network, MODULE_OUTPUT, &layer, error));
-    for (size_t at = 0; at < (size_t)layer->outputs * layer->inputs; at++) {
-        layer->weight[at] /= top->size;
-        layer->bias[at / layer->inputs] -= layer->weight[at] * top->means[at % layer->inputs];
+    job.data.offsets = logits;
+    TRY(classifier_train(&linear, &job, &changed, error));
+    TRY(dense_layer_read(changed->network, MODULE_OUTPUT, &change, error));
+    for (size_t output = 0, at = 0; output < (size_t)layer->outputs; output++) {
+        layer->bias[output] += change->bias[output];
+        for (int input = 0; input < layer->inputs; input++, at++) {
+            layer->weight[at] += change->weight[at] / top->size;
+            layer->bias[output] -= change->weight[at] / top->size * top->means[input];
+        }
     }
-    trained->collapsed = retrained->collapsed;
     return dense_layer_write(trained->network, MODULE_OUTPUT, layer, error);
 }

@@ -7,7 +7,7 @@ const method METHOD_BASELINE = {.name = "baseline",
                                 .description = "The classifier trained on the corpus as it is."};
 
 static const method *const METHODS[METHOD_COUNT] = {
-    &METHOD_BASELINE, &METHOD_MASK, &METHOD_MASK_RANDOM, &METHOD_GRL,  &METHOD_CONDITIONAL_GRL,
+    &METHOD_BASELINE, &METHOD_MASK, &METHOD_MASK_RANDOM, &METHOD_MASK_SPECIFIC, &METHOD_GRL,  &METHOD_CONDITIONAL_GRL,
     &METHOD_REWEIGHT, &METHOD_POE,  &METHOD_LAST_LAYER,  &METHOD_LEACE};
 
 static emo_status find_hidden(const method_request *request, method_setup *setup, partition **out,

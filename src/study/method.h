@@ -43,9 +43,9 @@ void method_setup_clear(method_setup *setup);
 bool method_setup_acts(const method_setup *setup);
 
 extern const method METHOD_BASELINE, METHOD_MASK, METHOD_MASK_RANDOM, METHOD_GRL,
-    METHOD_CONDITIONAL_GRL, METHOD_REWEIGHT, METHOD_POE, METHOD_LAST_LAYER, METHOD_LEACE;
+    METHOD_CONDITIONAL_GRL, METHOD_REWEIGHT, METHOD_POE, METHOD_LAST_LAYER, METHOD_LEACE, METHOD_MASK_SPECIFIC;
 
-enum { METHOD_COUNT = 9 };
+enum { METHOD_COUNT = 10 };
 
 typedef struct method_list {
     size_t count;

@@ -7,6 +7,9 @@
 #include "study/method.h"
 #include "study/method_tie.h"
 
+/* Stronger, and the hidden layer fools the adversary by saying more about the topic, not less. */
+static const float USUAL_LAMBDA = 0.3F;
+
 /* For a topic that no training row of the label has, or that a linear guess puts below 0. */
 static const float LEAST_CHANCE = 1e-3F;
 
@@ -20,7 +23,7 @@ static emo_status train(const classifier *chosen, const fit_job *job, fitted **o
     opposed.data.topics = job->fix.topics;
     opposed.data.topic_offsets = offsets;
     opposed.topics = job->fix.topic_count;
-    opposed.lambda = job->fix.strength;
+    opposed.lambda = job->fix.strength * USUAL_LAMBDA;
     opposed.ramp_lambda = true;
     return classifier_train(chosen, &opposed, out, error);
 }

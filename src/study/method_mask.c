@@ -3,6 +3,7 @@
 #include "study/method_mask.h"
 
 #include "text/mask.h"
+#include "text/words.h"
 
 static int words_per_topic(const settings *options) {
     return options->mask_words ? options->mask_words : TOPIC_WORDS;
@@ -20,6 +21,44 @@ GPtrArray *mask_topic_words(const method_request *request, const partition *hidd
                 g_ptr_array_add(words, own->words[i]);
     }
     return words;
+}
+
+GHashTable *count_words_in(const method_request *request, const method_setup *setup, row_list rows) {
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (size_t i = 0; i < rows.count; i++) {
+        word_scan scan = {.text = request->texts[setup->material.input_of[rows.rows[i]]]};
+        while (word_next(&scan, word))
+            g_hash_table_insert(counts, g_strdup(word->str),
+                                GSIZE_TO_POINTER(count_of(counts, word->str) + 1));
+    }
+    return counts;
+}
+
+/* Embedding takes longer than all of a method's fits, so unchanged texts keep their vectors. */
+static emo_status embed_changed(const method_request *request, const masked_texts *masked,
+                                const progress *listener, method_setup *setup, emo_error *error) {
+    const classifier *frozen = setup->material.model;
+    const size_t width = (size_t)frozen->config.features;
+    AUTO_FREE const char **texts = NULL;
+    AUTO_FREE size_t *places = NULL;
+    AUTO(classifier_inputs) fresh = NULL;
+    TRY_ALLOC(texts, masked->changed, error);
+    TRY_ALLOC(places, masked->changed, error);
+    size_t count = 0;
+    for (size_t text = 0; text < masked->count; text++)
+        if (!g_str_equal(masked->texts[text], request->texts[text])) {
+            places[count] = text;
+            texts[count++] = masked->texts[text];
+        }
+    if (count)
+        TRY(classifier_read(frozen, texts, count, NULL, listener, &fresh, error));
+    TRY(classifier_read_features(frozen, setup->material.inputs->features, masked->count,
+                                 &setup->own_inputs, error));
+    for (size_t i = 0; i < count; i++)
+        memcpy(setup->own_inputs->features + places[i] * width, fresh->features + i * width,
+               width * sizeof(float));
+    return EMO_OK;
 }
 
 static void record(const method_request *request, const GPtrArray *words,
@@ -46,6 +85,9 @@ emo_status mask_material(const method_request *request, const GPtrArray *words,
     json_object_set_new(setup->facts, "words_per_topic",
                         json_integer(words_per_topic(request->options)));
     record(request, words, masked, setup);
+    if (setup->material.inputs->features)
+        TRY(embed_changed(request, masked, listener, setup, error));
+    else
     TRY(classifier_read(setup->material.model, (const char *const *)masked->texts, masked->count,
                         NULL, listener, &setup->own_inputs, error));
     setup->material.inputs = setup->own_inputs;

@@ -20,21 +20,6 @@ static int commoner_first(const void *a, const void *b) {
     return strcmp(left->word, right->word);
 }
 
-/* Counts within the rows that have topics, so that no other corpus of a transfer has a say. */
-static GHashTable *count_words(const method_request *request, const partition *hidden,
-                               const int32_t *text_of) {
-    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) word = g_string_new(NULL);
-    const row_list rows = partition_rows(hidden);
-    for (size_t i = 0; i < rows.count; i++)
-        for (word_scan scan = {.text = request->texts[text_of[rows.rows[i]]]};
-             word_next(&scan, word);) {
-            const size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, word->str));
-            g_hash_table_insert(counts, g_strdup(word->str), GSIZE_TO_POINTER(count + 1));
-        }
-    return counts;
-}
-
 /* The words that describe no topic, from the commonest down. */
 static GArray *list_others(const topic_set *topics, GHashTable *counts) {
     g_autoptr(GHashTable) describing = g_hash_table_new(g_str_hash, g_str_equal);
@@ -67,12 +52,12 @@ static const char *draw_like(GArray *others, size_t count, rng *random) {
 static emo_status prepare(const method_request *request, const partition *hidden,
                           const progress *listener, method_setup *setup, emo_error *error) {
     g_autoptr(GPtrArray) topical = mask_topic_words(request, hidden);
-    g_autoptr(GHashTable) counts = count_words(request, hidden, setup->material.input_of);
+    g_autoptr(GHashTable) counts = count_words_in(request, setup, partition_rows(hidden));
     g_autoptr(GArray) others = list_others(request->topics, counts);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     rng random = rng_derive((uint64_t)request->options->seed, "random words", 0);
     for (guint i = 0; i < topical->len && others->len; i++) {
-        const size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, topical->pdata[i]));
+        const size_t count = count_of(counts, topical->pdata[i]);
         g_ptr_array_add(words, (char *)draw_like(others, count, &random));
     }
     return mask_material(request, words, listener, setup, error);

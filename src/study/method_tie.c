@@ -7,8 +7,8 @@
 
 /* Added to a cell's count and to what chance would put there, so that a small topic or a rare label
  * moves little. */
-static const double PRIOR_ROWS = 1;
-static const double MOST_WEIGHT = 10;
+static const double PRIOR_ROWS = 0.5;
+static const double MOST_WEIGHT = 20;
 
 /* One-hot labels sum to the intercept, so their moments are singular. */
 static const double RANK_TOLERANCE = 1e-10;
