@@ -75,7 +75,8 @@ static emo_status prepare_targets(const classifier *self, const fit_job *job,
     TRY_ALLOC(prepared->spreads, prepared->outputs, error);
     if (data->offsets) {
         TRY_ALLOC(prepared->offsets, job->rows * prepared->outputs, error);
-        data->offsets = memcpy(prepared->offsets, data->offsets, sizeof(float) * job->rows * prepared->outputs);
+        data->offsets =
+            memcpy(prepared->offsets, data->offsets, sizeof(float) * job->rows * prepared->outputs);
     }
     for (int t = 0, first = 0; t < data->target_count; first += data->targets[t++].labels) {
         target *goal = &data->targets[t];

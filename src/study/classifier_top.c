@@ -89,7 +89,8 @@ emo_status top_vectors_of_job(const fitted *trained, top_vectors **out, emo_erro
 }
 
 /* Adam moves every weight about as far, so a logit moves in proportion to the width. The last epoch
- * is kept, since a few weighted validation rows would mostly keep the first, and so change nothing. */
+ * is kept, since a few weighted validation rows would mostly keep the first, and so change nothing.
+ */
 static classifier output_layer_classifier(const classifier *self, int width) {
     classifier linear = classifier_for_features(self, width);
     linear.config.head = (head_config){0};

@@ -6,9 +6,11 @@ const method METHOD_BASELINE = {.name = "baseline",
                                 .title = "no fix",
                                 .description = "The classifier trained on the corpus as it is."};
 
-static const method *const METHODS[METHOD_COUNT] = {
-    &METHOD_BASELINE, &METHOD_MASK, &METHOD_MASK_RANDOM, &METHOD_MASK_SPECIFIC, &METHOD_GRL,  &METHOD_CONDITIONAL_GRL,
-    &METHOD_REWEIGHT, &METHOD_POE,  &METHOD_LAST_LAYER,  &METHOD_LEACE};
+static const method *const METHODS[METHOD_COUNT] = {&METHOD_BASELINE,    &METHOD_MASK,
+                                                    &METHOD_MASK_RANDOM, &METHOD_MASK_SPECIFIC,
+                                                    &METHOD_GRL,         &METHOD_CONDITIONAL_GRL,
+                                                    &METHOD_REWEIGHT,    &METHOD_POE,
+                                                    &METHOD_LAST_LAYER,  &METHOD_LEACE};
 
 static emo_status find_hidden(const method_request *request, method_setup *setup, partition **out,
                               emo_error *error) {
@@ -33,11 +35,11 @@ emo_status method_prepare(const method *chosen, const method_request *request,
     size_t used = 0;
     for (size_t id = 0; id < hidden->classes; id++)
         used += partition_class(hidden, id).count > 0;
-    const float strength = chosen->train ? (float)request->options->strength : 0;
+    const float strength = chosen->has_strength ? (float)request->options->strength : 0;
     if (used >= 2)
         setup->material.fix = (fit_fix){chosen->train ? chosen->name : NULL, chosen->train,
                                         setup->own_topics, (int)hidden->classes, strength};
-    if (chosen->train)
+    if (chosen->has_strength)
         json_object_set_new(setup->facts, "strength", json_float(strength));
     return chosen->prepare ? chosen->prepare(request, hidden, listener, setup, error) : EMO_OK;
 }
@@ -82,7 +84,9 @@ emo_status method_find(const settings *options, const char *option, const char *
 
 emo_status methods_choose(const settings *options, method_list *out, emo_error *error) {
     bool wanted[METHOD_COUNT] = {true};
-    g_auto(GStrv) parts = g_strsplit(options->methods, ",", -1);
+    /* The thesis's recipe keeps to the thesis's fixes, unless others are named. */
+    const bool as_thesis = follows_thesis(options) && g_str_equal(options->methods, USUAL_METHODS);
+    g_auto(GStrv) parts = g_strsplit(as_thesis ? "mask,grl" : options->methods, ",", -1);
     for (char **name = parts; *name; name++) {
         const method *named = NULL;
         if (!g_str_equal(g_strstrip(*name), "all"))

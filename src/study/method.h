@@ -27,6 +27,7 @@ typedef struct method {
     const char *name, *title, *description;
     bool is_control; /* it is there for comparison, and is never recommended */
     bool needs_hidden_layer;
+    bool has_strength; /* --strength applies */
     /* It is given the rows of the topics to hide, topic by topic. */
     emo_status (*prepare)(const method_request *, const partition *hidden, const progress *,
                           method_setup *, emo_error *);
@@ -43,7 +44,8 @@ void method_setup_clear(method_setup *setup);
 bool method_setup_acts(const method_setup *setup);
 
 extern const method METHOD_BASELINE, METHOD_MASK, METHOD_MASK_RANDOM, METHOD_GRL,
-    METHOD_CONDITIONAL_GRL, METHOD_REWEIGHT, METHOD_POE, METHOD_LAST_LAYER, METHOD_LEACE, METHOD_MASK_SPECIFIC;
+    METHOD_CONDITIONAL_GRL, METHOD_REWEIGHT, METHOD_POE, METHOD_LAST_LAYER, METHOD_LEACE,
+    METHOD_MASK_SPECIFIC;
 
 enum { METHOD_COUNT = 10 };
 

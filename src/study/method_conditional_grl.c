@@ -35,4 +35,5 @@ const method METHOD_CONDITIONAL_GRL = {
         "An adversary that is told the label tries to name the topic, and the classifier "
         "learns to hide what the label does not give away.",
     .needs_hidden_layer = true,
+    .has_strength = true,
     .train = train};

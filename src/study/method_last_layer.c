@@ -1,13 +1,14 @@
 /* Last-layer retraining (Kirichenko, Izmailov and Wilson 2023): a model that leans on a shortcut
- * has mostly learnt the real signal too, and only its output layer needs to weigh them anew. This
- * is the paper's variant on training rows, with weights in place of subsampling. */
+ * has mostly learnt the real signal too, and only its output layer needs to weigh them anew. That
+ * takes rows which the model has not learnt by heart. They are weighted, where the paper
+ * subsamples. */
 #include "base/random.h"
 #include "study/classifier_top.h"
 #include "study/method.h"
 #include "study/method_tie.h"
 
 /* One text in this many is kept back for the last layer. */
-#define KEPT_BACK_ONE_IN (getenv("KB") ? atoi(getenv("KB")) : 5)
+enum { KEPT_BACK_ONE_IN = 5 };
 
 static bool is_kept_back(const fit_job *job, int32_t row) {
     const int32_t text = job->data.input_of ? job->data.input_of[row] : row;
@@ -51,7 +52,8 @@ static emo_status train(const classifier *chosen, const fit_job *job, fitted **o
 const method METHOD_LAST_LAYER = {
     .name = "last-layer",
     .title = "retraining the last layer",
-    .description = "The classifier is trained as usual, and then its last layer again, on rows "
-                   "weighted so that the topic says nothing about the label.",
+    .description = "The classifier learns from four fifths of the rows, and its last layer again "
+                   "from the rest, weighted so that the topic says nothing about the label.",
     .needs_hidden_layer = true,
+    .has_strength = true,
     .train = train};

@@ -23,7 +23,8 @@ GPtrArray *mask_topic_words(const method_request *request, const partition *hidd
     return words;
 }
 
-GHashTable *count_words_in(const method_request *request, const method_setup *setup, row_list rows) {
+GHashTable *count_words_in(const method_request *request, const method_setup *setup,
+                           row_list rows) {
     GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) word = g_string_new(NULL);
     for (size_t i = 0; i < rows.count; i++) {
@@ -88,8 +89,8 @@ emo_status mask_material(const method_request *request, const GPtrArray *words,
     if (setup->material.inputs->features)
         TRY(embed_changed(request, masked, listener, setup, error));
     else
-    TRY(classifier_read(setup->material.model, (const char *const *)masked->texts, masked->count,
-                        NULL, listener, &setup->own_inputs, error));
+        TRY(classifier_read(setup->material.model, (const char *const *)masked->texts,
+                            masked->count, NULL, listener, &setup->own_inputs, error));
     setup->material.inputs = setup->own_inputs;
     return EMO_OK;
 }

@@ -1,5 +1,6 @@
 /* Masks only those of a topic's top words that hardly occur in other topics. Where topic and label
- * are tied, the rest are often the label's own words ("angry", "ashamed"), which a classifier needs.
+ * are tied, the rest are often the label's own words ("angry", "ashamed"), which a classifier
+ * needs.
  */
 #include "study/method_mask.h"
 

@@ -18,4 +18,5 @@ const method METHOD_POE = {
     .title = "a product of experts",
     .description = "In training, a model that knows only the topic answers along with the "
                    "classifier, which so learns the rest.",
+    .has_strength = true,
     .train = train};

@@ -16,4 +16,5 @@ const method METHOD_REWEIGHT = {
     .name = "reweight",
     .title = "reweighting",
     .description = "Rows are weighted in training so that the topic says nothing about the label.",
+    .has_strength = true,
     .train = train};

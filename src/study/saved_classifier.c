@@ -5,6 +5,7 @@
 #include "compute/device.h"
 #include "study/classifier_kind.h"
 #include "study/manifest.h"
+#include "text/mask.h"
 
 struct saved_classifier {
     model_folder *stored;
@@ -15,6 +16,8 @@ struct saved_classifier {
     weight_reader *weights;
     model *network;
     predictor *runner;
+    const char **masked_words; /* that training never saw; they point into `stored` */
+    size_t masked_count;
 };
 
 static classifier_kind kind_of(const model_folder *stored) {
@@ -38,6 +41,20 @@ static emo_status load_weights(saved_classifier *self, const settings *options, 
     return predictor_new(self->network, large, &self->runner, error);
 }
 
+static emo_status list_masked_words(saved_classifier *self, emo_error *error) {
+    const json_t *fix = json_object_get(self->stored->classifier.training, "debias");
+    const json_t *words = json_object_get(fix, "masked_words");
+    self->masked_count = json_array_size(words);
+    TRY_ALLOC(self->masked_words, self->masked_count, error);
+    for (size_t i = 0; i < self->masked_count; i++) {
+        self->masked_words[i] = json_string_value(json_array_get(words, i));
+        if (!self->masked_words[i])
+            return FAIL(error, EMO_BAD_INPUT, "%s is damaged: its masked word %zu is no text",
+                        self->stored->name, i + 1);
+    }
+    return EMO_OK;
+}
+
 emo_status saved_classifier_open(const settings *options, const progress *listener,
                                  saved_classifier **out, emo_error *error) {
     AUTO(saved_classifier) self = NULL;
@@ -58,6 +75,7 @@ emo_status saved_classifier_open(const settings *options, const progress *listen
     if (self->kind->reopen)
         TRY(self->kind->reopen(&self->reader, &(classifier_request){options, NULL, listener},
                                error));
+    TRY(list_masked_words(self, error));
     TRY(load_weights(self, options, error));
     *out = TAKE(self);
     return EMO_OK;
@@ -74,6 +92,7 @@ void saved_classifier_free(saved_classifier *self) {
     tokenizer_free(self->reader.tokenizer);
     lexicon_free(self->reader.words);
     free(self->reader.idf);
+    free((void *)self->masked_words);
     embedder_free(self->reader.embedder);
     model_folder_free(self->stored);
     free(self);
@@ -110,6 +129,12 @@ emo_status saved_classifier_run(saved_classifier *self, embed_request request,
     AUTO(classifier_inputs) inputs = NULL;
     TRY_ALLOC(inputs, 1, error);
     inputs->count = request.count;
+    AUTO(masked_texts) masked = NULL;
+    if (self->masked_count) {
+        TRY(mask_words(request.texts, request.count, self->masked_words, self->masked_count,
+                       &masked, error));
+        request.texts = (const char *const *)masked->texts;
+    }
     TRY(self->kind->reread(&self->reader, request, listener, inputs, error));
     TRY(score(self, classifier_model_inputs(inputs), request.count,
               inputs->tokens ? listener : NULL, request.stage, logits, error));

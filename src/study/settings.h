@@ -8,6 +8,9 @@
 
 #include "corpus/options.h"
 
+/* The fixes that earn their time; docs/fixes.md has the measurements. */
+#define USUAL_METHODS "baseline,mask,mask-specific,grl,poe"
+
 typedef struct settings {
     /* Every command */
     int seed;
@@ -62,6 +65,7 @@ typedef struct settings {
     const char *rebalance_mode;
 
     /* Training */
+    const char *debias;        /* --debias METHOD|auto (train) */
     const char *classifier;    /* --classifier KIND, default NULL (the command's) */
     const char *vectors;       /* --vectors FILE: a CNN's word vectors */
     const char *recipe;        /* --recipe NAME, default NULL: published settings */

@@ -176,6 +176,7 @@ emo_status task_setup_init(task_setup *self, task_id id, const task_basis *basis
         material->topic_count = job->topics;
         material->lambda = job->lambda;
         material->ramp_lambda = job->ramp_lambda;
+        material->fix = job->fix;
     } else if (basis->chosen->kind != CLASSIFIER_FEATURES) {
         self->model = classifier_for_features(basis->chosen, basis->info->targets[last].count);
     }

@@ -9,6 +9,7 @@
 #include "study/scorecard.h"
 #include "study/seen_texts.h"
 #include "study/task_model.h"
+#include "study/train_debias.h"
 #include "study/train_fit.h"
 #include "study/train_rows.h"
 
@@ -21,6 +22,7 @@ typedef struct training_run {
     json_t *results; /* by task */
     GString *summary;
     GPtrArray *leftovers; /* files that only a rerun would need */
+    json_t *debias;       /* the record of the fix, or NULL */
 } training_run;
 
 static void plan_fit(const training_run *run, train_fit *own) {
@@ -128,6 +130,8 @@ static json_t *record_of(const training_run *run, task_id id, const train_fit *o
     json_t *record = json_copy(own->training);
     json_object_update_new(record, task_model_json(id, run->basis.data));
     json_object_set_new(record, "columns", corpus_columns_json(run->basis.data));
+    if (run->debias && id != APPRAISAL_TO_EMOTION)
+        json_object_set(record, "debias", run->debias);
     return record;
 }
 
@@ -228,7 +232,6 @@ static emo_status train_all(training_run *run, json_t *result, emo_error *error)
     }
     for (guint i = 0; i < run->leftovers->len; i++)
         (void)remove(run->leftovers->pdata[i]); /* one that stays does no harm */
-    corpus_describe(run->basis.data, run->basis.inputs ? run->basis.inputs->cut : 0, result);
     json_object_update(result, json_object_get(run->results, task_at(tasks->asked[0])->name));
     if (tasks->count > 1)
         json_object_set(result, "tasks", run->results);
@@ -253,6 +256,8 @@ emo_status study_train(const settings *options, const progress *listener, study_
     AUTO(folder) place = NULL;
     AUTO(classifier) chosen = NULL;
     AUTO(classifier_inputs) inputs = NULL;
+    AUTO(debiasing) fix = NULL;
+    TRY(debias_check_options(options, error));
     TRY(train_rows_read(options, listener, &rows, error));
     TRY(check_encoder_is_spared(options, &rows->tasks, error));
     TRY(folder_claim(options->output, "train", &place, error));
@@ -265,13 +270,21 @@ emo_status study_train(const settings *options, const progress *listener, study_
     }
     json_auto_t *results = json_object();
     g_autoptr(GPtrArray) leftovers = g_ptr_array_new_with_free_func(g_free);
-    training_run run = {options,
-                        listener,
-                        rows,
-                        {rows->data, &rows->info, &rows->job, chosen, inputs},
-                        place,
-                        results,
-                        output->summary,
-                        leftovers};
+    if (options->debias) {
+        const debias_request request = {options, rows, chosen, inputs, place, leftovers};
+        TRY(debiasing_new(&request, listener, &fix, error));
+        debiasing_summarise(fix, output->summary);
+    }
+    training_run run = {
+        options,
+        listener,
+        rows,
+        {rows->data, &rows->info, &rows->job, chosen, fix ? fix->setup.material.inputs : inputs},
+        place,
+        results,
+        output->summary,
+        leftovers,
+        fix ? fix->record : NULL};
+    corpus_describe(rows->data, inputs ? inputs->cut : 0, output->result);
     return train_all(&run, output->result, error);
 }
