@@ -30,7 +30,7 @@ static void an_audit_writes_its_result_and_its_report(void **state) {
     (void)state;
     write_events("events.csv", 150, 3, 3, "a label of its own,bored,place 0\n,happy,place 1\n");
     g_auto(printed) first = shell(0, AUDIT "events.csv --topic place -o whole");
-    assert_contains(first.err, "The plan has 63 fits.");
+    assert_contains(first.err, "The plan has 105 fits.");
     assert_contains(first.out, "whole/report.html");
 
     json_auto_t *printed_result = shell_json(AUDIT "events.csv --topic place -o whole --json");
@@ -47,9 +47,10 @@ static void an_audit_writes_its_result_and_its_report(void **state) {
 static void fine_tuning_runs_one_split_of_every_method(void **state) {
     (void)state;
     write_events("events.csv", 60, 3, 2, "");
-    g_auto(printed) run =
-        shell(0, AUDIT "events.csv --topic place -o tuned --classifier finetune --epochs 1 "
-                       "--topic-encoder " SOURCE_DIR "/tests/data/tiny-encoder");
+    g_auto(printed) run = shell(
+        0, AUDIT
+        "events.csv --topic place -o tuned --classifier finetune --epochs 1 --methods mask,grl "
+        "--topic-encoder " SOURCE_DIR "/tests/data/tiny-encoder");
     assert_contains(run.err, "The plan has 15 fits.");
     assert_contains(run.err, "Estimated time for 15 fits");
     json_auto_t *result = shell_json("cat tuned/result.json");
