@@ -36,12 +36,16 @@ static void append_verdict(GString *page, const json_t *result) {
     append_escaped(page, "<h1>", words.headline, "</h1>\n");
     append_escaped(page, "<p class=\"lead\">", words.data, " ");
     append_escaped(page, "", words.classifier, "</p>\n");
+    append_escaped(page, "<p class=\"callout\" id=\"gate\">", words.gate, "</p>\n");
     g_string_append(page, "<div class=\"findings\">\n");
     for (int i = 0; i < FINDINGS; i++)
         append_finding(page, i + 1, &words.findings[i]);
     g_string_append(page, "</div>\n");
     append_escaped(page, "<p class=\"callout\"><a href=\"#fixes\">Does a fix help?</a> ", words.fix,
                    "</p>\n");
+    append_escaped(page,
+                   "<p class=\"callout\"><a href=\"#repairs\">What should change in the data?</a> ",
+                   words.repair, "</p>\n");
 }
 
 static void append_caveats(GString *page, const json_t *caveats) {
@@ -59,6 +63,10 @@ static emo_status fill_slot(GString *page, const char *slot, const void *context
     const audit_page *own = context;
     if (g_str_equal(slot, "data"))
         return page_data_append(page, own->result, own->details, BUDGET, error);
+    if (g_str_equal(slot, "conflicts")) {
+        json_auto_t *none = json_array();
+        return append_json(page, own->details->conflicts ? own->details->conflicts : none, error);
+    }
     if (g_str_equal(slot, "verdict"))
         append_verdict(page, own->result);
     else

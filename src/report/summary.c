@@ -33,6 +33,11 @@ char *report_summary(const json_t *result) {
     g_string_append_c(out, '\n');
     g_autofree char *fix = g_strconcat("Does a fix help? ", words.fix, NULL);
     append_wrapped(out, "", fix);
+    g_autofree char *repair = g_strconcat("What should change in the data? ", words.repair, NULL);
+    if (*words.repair)
+        append_wrapped(g_string_append_c(out, '\n'), "", repair);
     append_caveats(out, result);
+    if (*words.gate)
+        append_wrapped(g_string_append_c(out, '\n'), "", words.gate);
     return g_string_free(out, FALSE);
 }

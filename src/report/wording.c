@@ -64,6 +64,7 @@ static const struct {
     {"topics_too_small",
      "Merge them, so that each has many texts and, under --group, many groups."},
     {"no_better_than_constant", "Check the label column, add rows, or try another --encoder."},
+    {"not_trained", "To measure it, audit the data without --predictions or --model."},
     {"collapsed_fits", "Add rows for the rare labels, or merge them."},
 };
 
@@ -104,6 +105,8 @@ static finding_words describe_finding(wording *words, const finding_phrases *phr
         .evidence = keep(words, evidence),
         .action = remedy(words, finding),
     };
+    if (member_is(finding, "reason", "not_trained"))
+        out.verdict = "not measured";
     if (!member_is_number(finding, "value")) {
         out.evidence = "";
         return out;
@@ -153,8 +156,9 @@ static const char *headline(const json_t *association, const json_t *gap, const 
     if (member_is(association, "reason", "topics_too_small"))
         return "No verdict: the topics are too small to compare.";
     if (member_is(association, "verdict", "negligible") && no_shortcut)
-        return member_is(gap, "verdict", "negligible")
-                   ? "No topic bias was found."
+        return member_is(gap, "verdict", "negligible") ? "No topic bias was found."
+               : member_is(gap, "reason", "not_trained")
+                   ? "No shortcut was found."
                    : "No shortcut was found; the loss on new topics is not settled.";
     return "The audit could neither show nor rule out topic bias.";
 }
@@ -185,13 +189,58 @@ static char *describe_data(const json_t *result) {
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
+static bool was_given(const json_t *result) {
+    return json_is_object(json_object_get(result, "predictions"));
+}
+
 static char *describe_classifier(const json_t *result, const json_t *baseline) {
     return g_strdup_printf(
-        "The classifier, trained for this audit, is %s. It scores %s (%s), where the best constant "
+        "The classifier%s is %s. It scores %s (%s), where the best constant "
         "answer scores %s.",
+        was_given(result) ? "" : ", trained for this audit,",
         json_text_or(json_object_get(result, "classifier"), "description", "the classifier"),
         format_points(baseline, "plain").text, json_text_or(result, "score", "points"),
         format_points(result, "constant_f1").text);
+}
+
+static char *describe_repair(const json_t *result) {
+    const json_t *cells = json_object_get(result, "collect"), *first = json_array_get(cells, 0);
+    const json_t *topic =
+        json_array_get(json_object_get(result, "topics"), member_count(first, "topic"));
+    const bool present = json_is_true(json_object_get(first, "present"));
+    const size_t conflicts = member_count(json_object_get(result, "conflicts"), "texts");
+    GString *text = g_string_new(NULL);
+    if (first && member_is(json_object_get(result, "association"), "verdict", "found"))
+        g_string_printf(text,
+                        "Collect texts for the scarce pairs of topic and label (%s). The scarcest "
+                        "is \"%s\" %s %s, which has %s and needs %s more.",
+                        format_count(json_array_size(cells)).text, json_text_or(topic, "name", ""),
+                        member_is(result, "task", "rating") ? (present ? "with high" : "with low")
+                        : present                           ? "with"
+                                                            : "without",
+                        json_text_or(first, "label", ""),
+                        format_count(member_count(first, "rows")).text,
+                        format_count(member_count(first, "collect")).text);
+    if (conflicts)
+        g_string_append_printf(
+            text, "%sSettle the texts that stand more than once with different labels (%s).",
+            text->len ? " " : "", format_count(conflicts).text);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_gate(const json_t *gate) {
+    const char *name;
+    const json_t *check;
+    GString *text = g_string_new(NULL);
+    if (json_is_object(gate))
+        g_string_append(text, json_array_size(json_object_get(gate, "tripped"))
+                                  ? "The gate TRIPPED."
+                                  : "The gate did not trip.");
+    json_object_foreach(json_object_get(gate, "checks"), name, check) {
+        g_string_append_printf(text, " %c%s: %s.", g_ascii_toupper(*name), name + 1,
+                               json_text_or(check, "explanation", ""));
+    }
+    return g_string_free(text, FALSE);
 }
 
 wording wording_of(const json_t *result) {
@@ -205,11 +254,16 @@ wording wording_of(const json_t *result) {
     words.data = keep(&words, describe_data(result));
     words.classifier = keep(&words, describe_classifier(result, baseline));
     words.fix = json_text_or(result, "recommendation", "");
+    words.repair = keep(&words, describe_repair(result));
+    words.gate = keep(&words, describe_gate(json_object_get(result, "gate")));
     words.findings[0] =
         describe_finding(&words, &ASSOCIATION, association, evidence_of_association(result));
     words.findings[1] = describe_finding(&words, &EXCESS_GAP, gap, evidence_of_gap(baseline));
     words.findings[2] =
         describe_finding(&words, &RELIANCE, reliance, evidence_of_reliance(baseline));
+    if (was_given(result) && member_is(reliance, "verdict", "invalid"))
+        words.findings[2].action = "Check that the answers are in the order of the rows, and that "
+                                   "they use the same labels or scale.";
     return words;
 }
 

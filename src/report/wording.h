@@ -26,6 +26,8 @@ typedef struct wording {
     const char *data;       /* rows, labels and topics */
     const char *classifier; /* which one the findings are about, and how well it does */
     const char *fix;
+    const char *repair; /* of the data */
+    const char *gate;
     finding_words findings[FINDINGS];
     GPtrArray *owned;
 } wording;

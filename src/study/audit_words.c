@@ -41,7 +41,7 @@ static const struct {
                                         "beyond noise."},
     [REASON_COLLAPSED_FITS] = {"collapsed_fits",
                                "Over a tenth of the fits gave one answer to every text."},
-    [REASON_NOT_TRAINED] = {"not_trained", "Not measured: that takes training without each topic "
+    [REASON_NOT_TRAINED] = {"not_trained", "This takes training without each topic "
                                            "in turn, and this classifier exists already."},
     [REASON_TRAINED_ON_ROWS] = {"trained_on_rows",
                                 "The model was trained on these rows, which hides reliance. Audit "

@@ -61,6 +61,14 @@ emo_status repair_find_topics(repair *self, emo_error *error) {
     TRY(data->topics.ids ? take_given_topics(data, &self->set, error)
                          : topics_of_corpus(&request, self->listener, &self->set, error));
     TRY_ALLOC(self->row_topics, data->rows, error);
+    size_t feelings = 0;
+    for (size_t id = 0; id < self->set->count; id++)
+        feelings += self->set->topics[id].names_feelings;
+    if (feelings)
+        progress_note(self->listener,
+                      "Topics whose words name feelings (%zu of %zu) may be labels in disguise, "
+                      "and do not count as topics",
+                      feelings, self->set->count);
     for (size_t row = 0; row < data->rows; row++) {
         const int32_t id = self->set->row_topics[row];
         self->row_topics[row] =
@@ -96,14 +104,6 @@ static void describe_topics(const repair *self, json_t *result) {
     json_object_update_new(result, topic_set_origin_json(set));
     json_object_update_new(result, json_pack("{sI so}", "outliers", (json_int_t)set->outliers,
                                              "topics", topic_set_json(set)));
-    size_t feelings = 0;
-    for (size_t id = 0; id < set->count; id++)
-        feelings += set->topics[id].names_feelings;
-    if (feelings)
-        repair_caveat(result,
-                      json_sprintf("Topics whose words name feelings (%zu of %zu) may be labels in "
-                                   "disguise, so their rows count as having no topic.",
-                                   feelings, set->count));
     if (set->discovered && !set->saved[0])
         repair_caveat(result,
                       json_string("The topics were found for this run, and texts can cluster by "

@@ -101,7 +101,7 @@ def place_of(items, name):
 
 def assert_whole(page):
     """Every section is drawn, no value is broken, and nothing sticks out sideways."""
-    assert page.locator("section:visible").count() == 7
+    assert page.locator("section:visible").count() == 8
     assert not re.search(r"\b(undefined|null|NaN|Infinity|object)\b", page.inner_text("main"))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

@@ -120,6 +120,7 @@ function matrices(name) {
 }
 
 function drawGap(section) {
+  if (result.predictions) return add(section, note(baseline.excess_gap.explanation));
   if (!baseline.matrix.length)
     return add(section, note("This needs at least two topics that are large enough to leave out."));
   const holder = el("div");

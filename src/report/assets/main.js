@@ -14,7 +14,8 @@ const SECTIONS = {
   association: drawAssociation,
   excess_gap: drawGap,
   reliance: drawReliance,
-  fixes: drawFixes,
+  fixes: result.predictions ? (section) => add(section, note(result.recommendation)) : drawFixes,
+  repairs: drawRepairs,
   reading: drawReading,
 };
 

@@ -19,6 +19,45 @@ function droppedRows() {
   ];
 }
 
+const FAULTS = {
+  empty: "Empty",
+  several_labels: "More than one label",
+  off_scale: "Off the scale",
+  unknown: "Not among the labels",
+  missing: "No answer for the row",
+};
+
+function givenAnswers({ usable, tidied, unusable, matched_by }) {
+  return (
+    `Nothing was trained. ${counted(usable, "answer")} used` +
+    (tidied ? `, ${count(tidied)} of them after tidying case, quotes or punctuation, or renaming` : "") +
+    (unusable ? `; ${count(unusable)} could not be used.` : ".") +
+    (matched_by ? ` They were matched to the rows by ${matched_by}.` : "")
+  );
+}
+
+function unusableAnswers({ unusable, unusable_answers: kinds }) {
+  const cellsOf = (kind) => [
+    kind.answer ? el("bdi", kind.answer) : el("em", "none"),
+    el("td.words", FAULTS[kind.reason]),
+    count(kind.count),
+    el("td.words", rowNumbers(kind.rows, kind.count)),
+  ];
+  const headings = ["Answer", leftHeading("Why"), "Rows", leftHeading("Where")];
+  const unlisted = unusable - kinds.reduce((sum, kind) => sum + kind.count, 0);
+  return [
+    el("h3", "Answers that could not be used"),
+    el(
+      "p",
+      "Their rows are left out of the scores and of reliance. If one is a label by another name, pass ",
+      el("code", "--rename-answers ANSWER=LABEL"),
+      ".",
+    ),
+    shortTable("Unusable answers", headings, kinds, cellsOf, CELLS_SHOWN),
+    unlisted > 0 && note(`${counted(unlisted, "more row")}, with rarer answers.`),
+  ];
+}
+
 function labelTable() {
   const columns = isRating
     ? [
@@ -103,7 +142,7 @@ function drawReading(section) {
       ],
       ["Classifier", result.classifier.description],
       ["Constant answer", constant.length ? joined(constant, ", ") : "No label"],
-      [
+      result.predictions ? ["Answers", givenAnswers(result.predictions)] : [
         "Testing",
         `${plan.folds_run} of ${counted(plan.folds, "fold")}, ` +
           `${counted(plan.controls, "control shuffle")}, ${counted(plan.fits, "fit")}. ` +
@@ -115,6 +154,7 @@ function drawReading(section) {
         `Seed ${result.seed}, margin ${result.margin} points, emotopic ${result.version}`,
       ],
     ]),
+    result.predictions?.unusable > 0 && unusableAnswers(result.predictions),
     el("h3", "The labels, and how the classifier does on each"),
     labelTable(),
   );

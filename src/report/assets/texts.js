@@ -64,7 +64,7 @@ function textRow(row, { columns, label, oneTopic }) {
       el(
         "td",
         { "data-title": columns[i].title },
-        answer ? judged(answer) : el("em", "not tested"),
+        answer ? judged(answer) : el("em", result.predictions ? "no answer" : "not tested"),
       ),
     ),
   );
