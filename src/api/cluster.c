@@ -82,7 +82,7 @@ static emo_status prepare_to_submit(role *self, emo_error *error) {
 
 /* A study that stops on purpose has not failed. */
 static emo_status run_study(role *self, settings options, emo_error *error) {
-    g_auto(thread_scope) threads = threads_enter(&options);
+    G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&options);
     TRY(threads_start(error));
     json_auto_t *manifest = NULL;
     TRY(run_manifest_new(self->job->command, &options, &manifest, error));

@@ -59,7 +59,7 @@ emo_status emo_model_open(const emo_job *job, emo_model **out, emo_error *error)
     if (job->command->bit == PREDICT)
         TRY(job_check_required(job, error));
     TRY(job_settings(self->job, &self->options, error));
-    g_auto(thread_scope) threads = threads_enter(&self->options);
+    G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&self->options);
     TRY(threads_start(error));
     TRY(load(self, &job->listener, error));
     *out = TAKE(self);
@@ -160,7 +160,7 @@ emo_status emo_model_run(emo_model *self, const char *const *texts, size_t count
         scores[i] = NAN;
     for (size_t i = 0; answers && i < count * self->width; i++)
         answers[i] = NAN;
-    g_auto(thread_scope) threads = threads_enter(&self->options);
+    G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&self->options);
     model_call call = {self, &self->job->listener, &batch, scores, .answers = answers};
     for (; call.first < batch.count; call.first += call.count) {
         call.count = MIN(BLOCK_TEXTS, batch.count - call.first);

@@ -138,7 +138,7 @@ emo_status crossval_corpus(const settings *options, const corpus *data, const fo
     fit_job job;
     AUTO(classifier) chosen = NULL;
     AUTO(classifier_inputs) inputs = NULL;
-    g_auto(crossval) self = {.basis = {data, &info, &job}};
+    g_auto(crossval) self = {.basis = {.data = data, .info = &info, .job = &job}};
     TRY(tasks_choose(options, data, false, &self.tasks, error));
     TRY(corpus_fit_job(data, options, self.tasks.uses_appraisals, &info, &job, error));
     TRY(tasks_open(&self.tasks, options, CLASSIFIER_FROZEN, data, listener, &chosen, error));

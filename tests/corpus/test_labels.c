@@ -143,8 +143,8 @@ static void enisear_gives_gold_from_every_layout(void **state) {
     static const char *const files[] = {
         "Prior_Emotion\tSentence\tEffort\tControl\nJoy\ta\t1\t0\nFear\tb\t0\t1\n",
         "Prior_Emotion\tSentence\tEffort\tControl\nJoy\ta\t2\t1\nFear\tb\t0\t3\n",
-        "Prior_Emotion\tSentence\tEffort_a1\tEffort_majority\tControl_majority\n"
-        "Joy\ta\t0\t1\t0\nFear\tb\t1\t0\t1\n",
+        ("Prior_Emotion\tSentence\tEffort_a1\tEffort_majority\tControl_majority\n"
+         "Joy\ta\t0\t1\t0\nFear\tb\t1\t0\t1\n"),
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_reads_as("a.tsv", files[i], OPTIONS(.corpus = "enisear"), "single <a=Joy> <b=Fear>");

@@ -42,7 +42,7 @@ static void words_are_those_that_mark_a_topic(void **state) {
     (void)state;
     AUTO(membership) members = NULL;
     word_ranking rankings[3] = {0};
-    AUTO(word_bags) bags = rank_words(&members, rankings);
+    G_GNUC_UNUSED AUTO(word_bags) bags = rank_words(&members, rankings);
     assert_words(&rankings[0], "dog bit park");
     assert_words(&rankings[1], "badly exam tuesday");
     assert_words(&rankings[2], "похоронах");
@@ -66,7 +66,7 @@ static void words_near_the_topic_move_up(void **state) {
     (void)state;
     AUTO(membership) members = NULL;
     word_ranking rankings[3] = {0};
-    AUTO(word_bags) bags = rank_words(&members, rankings);
+    G_GNUC_UNUSED AUTO(word_bags) bags = rank_words(&members, rankings);
     float embeddings[TEXTS][2] = {0};
     for (int text = 0; text < TEXTS; text++)
         embeddings[text][text % 4 != 1] = 1;
