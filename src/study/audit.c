@@ -53,7 +53,7 @@ static emo_status read_texts(const audit_request *request, const progress *liste
                              audit_state *state, emo_error *error) {
     const corpus *data = state->subject->source;
     const point_set *all = &request->texts.embeddings;
-    const bool shared = request->model->kind == CLASSIFIER_FROZEN &&
+    const bool shared = all->values && request->model->kind == CLASSIFIER_FROZEN &&
                         request->model->embedder == request->texts.embedder;
     AUTO_FREE float *sampled = NULL;
     if (shared && state->sampled)
@@ -187,7 +187,9 @@ emo_status audit_corpus(const settings *options, const corpus *data, const folde
     embedder *encoder = own_embedder ? own_embedder : audited->embedder;
     audit_request request = {.model = audited, .given = given, .place = place};
     const embed_request texts = {data->texts, data->text_count, .stage = "Embedding texts"};
-    TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
+    /* With the user's own embeddings for the topics, only the classifier's texts need ours. */
+    if (!options->embeddings)
+        TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
     request.texts =
         (topic_request){.options = options,
                         .data = &ordered,
