@@ -1,6 +1,6 @@
 /* An inverted file (Jégou, Douze and Schmid 2011), joined with itself. A point probes each cell
- * whose centre is at most `reach` times as far as its own cell's, as in SPANN (Chen et al. 2021,
- * section 3.2.3), and two points meet if either probes the other's cell.
+ * whose centre is at most `reach` times as far as its own cell's, as in SPANN (Chen et al. 2021),
+ * and two points meet if either probes the other's cell.
  *
  * How far that must reach depends on the encoder and the texts. So a sample of the points gets its
  * exact neighbours first, and the reach is the least that would have found enough of them. */
