@@ -41,9 +41,10 @@ emo_status audit_command(const settings *options, const progress *listener, stud
     TRY(take_other_inputs(options, data, &run, error));
 
     TRY(audit_corpus(options, data, run.place, listener, output->result, &details, error));
-    TRY(run_folder_save(&run, options, output->result, error));
-    TRY(save_map(run.place, details, error));
-    TRY(report_write(output->result, details, run.report_path, error));
+    TRY(run_folder_stage(&run, options, output->result, error));
+    TRY(save_map(staging_folder(run.draft), details, error));
+    TRY(report_write(output->result, details, run.staged_report_path, error));
+    TRY(staging_commit(run.draft, error));
     g_autofree char *summary = report_summary(output->result);
     audit_extras_print(output->result, g_string_append(output->summary, summary));
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);

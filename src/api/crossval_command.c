@@ -19,7 +19,8 @@ emo_status crossval_command(const settings *options, const progress *listener, s
     crossval_print(output->result, output->summary);
     if (!run.place)
         return EMO_OK;
-    TRY(run_folder_save(&run, options, output->result, error));
+    TRY(run_folder_stage(&run, options, output->result, error));
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
-    return crossval_report_write(output->result, run.report_path, error);
+    TRY(crossval_report_write(output->result, run.staged_report_path, error));
+    return staging_commit(run.draft, error);
 }

@@ -6,15 +6,19 @@
 #include "study/map_file.h"
 #include "study/runner.h"
 
+#define REPORT_FILE "report.html"
+
 emo_status run_folder_claim(const settings *options, const char *kind, run_folder *out,
                             emo_error *error) {
     TRY(folder_join(options->output, kind, options->part, &out->place, error));
     out->result_path = folder_file(out->place, RUN_RESULT_FILE);
-    out->report_path = folder_file(out->place, "report.html");
+    out->report_path = folder_file(out->place, REPORT_FILE);
     return EMO_OK;
 }
 
 void run_folder_clear(run_folder *run) {
+    staging_free(run->draft);
+    g_free(run->staged_report_path);
     folder_free(run->place);
     g_free(run->result_path);
     g_free(run->report_path);
@@ -55,8 +59,8 @@ static void add_devices(const char *plan, const settings *options, json_t *resul
     json_object_set_new(result, "computed_on", devices);
 }
 
-emo_status run_folder_save(const run_folder *run, const settings *options, json_t *result,
-                           emo_error *error) {
+emo_status run_folder_stage(run_folder *run, const settings *options, json_t *result,
+                            emo_error *error) {
     shard *part = folder_shard(run->place);
     if (part && !part->summarises) {
         part->stopped = true;
@@ -65,7 +69,9 @@ emo_status run_folder_save(const run_folder *run, const settings *options, json_
     g_autofree char *plan = folder_file(run->place, PLAN_FOLDER);
     if (file_exists(plan))
         add_devices(plan, options, result);
-    return manifest_save(options, run->place, result, error);
+    TRY(staging_begin(run->place, &run->draft, error));
+    run->staged_report_path = folder_file(staging_folder(run->draft), REPORT_FILE);
+    return manifest_save(options, staging_folder(run->draft), result, error);
 }
 
 GArray *run_folder_missing(const char *path, const GPtrArray *files) {

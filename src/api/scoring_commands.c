@@ -19,7 +19,8 @@ static emo_status run_and_keep(study_fn *study, const char *kind, const settings
         TRY(run_folder_spare(&run, *input, error));
     TRY(study(options, listener, output, error));
     g_string_append_printf(output->summary, "\nResult: %s\n", run.result_path);
-    return run_folder_save(&run, options, output->result, error);
+    TRY(run_folder_stage(&run, options, output->result, error));
+    return staging_commit(run.draft, error);
 }
 
 emo_status evaluate_command(const settings *options, const progress *listener, study_output *output,

@@ -107,8 +107,9 @@ emo_status transfer_command(const settings *options, const progress *listener, s
 
     const transfer_request request = {options, list.corpora, list.count, run.place};
     TRY(transfer_run(&request, listener, output->result, error));
-    TRY(run_folder_save(&run, options, output->result, error));
+    TRY(run_folder_stage(&run, options, output->result, error));
     transfer_print(output->result, output->summary);
     g_string_append_printf(output->summary, "\nReport: %s\n", run.report_path);
-    return transfer_report_write(output->result, run.report_path, error);
+    TRY(transfer_report_write(output->result, run.staged_report_path, error));
+    return staging_commit(run.draft, error);
 }

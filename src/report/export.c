@@ -21,7 +21,7 @@ static const struct {
              {"agreement", exhibits_of_agreement}};
 
 typedef struct exporter {
-    const char *staging;
+    const staging *draft;
     const progress *listener;
     const exhibits *shown;
     json_t *files;
@@ -32,7 +32,7 @@ typedef struct exporter {
 static emo_status put(exporter *self, const char *prefix, const char *name, const char *suffix,
                       const GString *content, emo_error *error) {
     g_autofree char *file = g_strconcat(prefix, name, suffix, NULL);
-    g_autofree char *path = g_build_filename(self->staging, file, NULL);
+    g_autofree char *path = folder_file(staging_folder(self->draft), file);
     json_array_append_new(self->files, json_string(file));
     return file_write(path, FILE_QUICK, content->str, content->len, error);
 }
@@ -112,7 +112,7 @@ static emo_status put_methods(exporter *self, const finished_run *run, emo_error
 static emo_status put_manifest(exporter *self, const json_t *manifest, const folder *place,
                                emo_error *error) {
     json_auto_t *own = json_copy((json_t *)manifest), *earlier = NULL;
-    g_autofree char *path = g_build_filename(self->staging, RUN_MANIFEST_FILE, NULL);
+    g_autofree char *path = folder_file(staging_folder(self->draft), RUN_MANIFEST_FILE);
     json_array_append_new(self->files, json_string(RUN_MANIFEST_FILE));
     json_object_set(own, "exported", self->files);
     TRY(json_file_save(path, FILE_QUICK, own, error));
@@ -122,7 +122,7 @@ static emo_status put_manifest(exporter *self, const json_t *manifest, const fol
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (name && g_regex_match_simple("^(figure|table)-[a-z0-9-]*\\.[a-z]{3}\\z", name, 0, 0))
-            TRY(staging_retire(self->staging, name, error));
+            TRY(staging_retire(self->draft, name, error));
     }
     return EMO_OK;
 }
@@ -139,7 +139,7 @@ static emo_status put_all(exporter *self, const finished_run *run, const folder 
                       "pdfLaTeX will show some characters of the names as code points. XeLaTeX and "
                       "LuaLaTeX print them, given a font that has them");
     TRY(put_manifest(self, run->manifest, place, error));
-    return staging_commit(place, error);
+    return staging_commit(self->draft, error);
 }
 
 emo_status export_write(const finished_run *run, const folder *place, const progress *listener,
@@ -155,15 +155,13 @@ emo_status export_write(const finished_run *run, const folder *place, const prog
     g_auto(exhibits) shown = exhibits_new();
     KINDS[kind].gather(&shown, run->result, run->map);
 
-    g_autofree char *staging = NULL;
+    AUTO(staging) draft = NULL;
     g_autoptr(GString) document =
         g_string_new("\\documentclass[twocolumn]{article}\n"
                      "\\usepackage[a4paper,margin=2.4cm,columnsep=0.6cm]{geometry}\n"
                      "\\usepackage{booktabs,graphicx}\n\\usepackage[round]{natbib}\n"
                      "\\sloppy\n\\begin{document}\n\\section*{Method}\n");
-    TRY(staging_begin(place, &staging, error));
-    exporter self = {staging, listener, &shown, files, document, false};
-    const emo_status status = put_all(&self, run, place, error);
-    staging_discard(place);
-    return status;
+    TRY(staging_begin(place, &draft, error));
+    exporter self = {draft, listener, &shown, files, document, false};
+    return put_all(&self, run, place, error);
 }

@@ -38,8 +38,10 @@ static const char *remedy_for(int code) {
 bool file_error_set(emo_error *error, const char *action, const char *path, int code) {
     const bool bad_path =
         code == ENOENT || code == ENOTDIR || code == EISDIR || code == ENAMETOOLONG;
-    error_set(error, bad_path ? EMO_BAD_INPUT : EMO_FAILED, "cannot %s %s: %s%s", action, path,
-              g_strerror(code), remedy_for(code));
+    g_autoptr(GString) shown = g_string_new(path);
+    g_string_replace(shown, STAGING_FOLDER "/", "", 0);
+    error_set(error, bad_path ? EMO_BAD_INPUT : EMO_FAILED, "cannot %s %s: %s%s", action,
+              shown->str, g_strerror(code), remedy_for(code));
     return bad_path;
 }
 

@@ -6,6 +6,9 @@
 
 #include "base/memory.h"
 
+/* Where files wait for staging_commit. Messages name them by where they are to go. */
+#define STAGING_FOLDER ".emotopic-staged"
+
 typedef enum file_use {
     FILE_DURABLE, /* a result: on the disk before it takes the place of an older one */
     FILE_QUICK,   /* cheap to make again, so a power cut may damage it */

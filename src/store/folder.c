@@ -136,6 +136,12 @@ emo_status folder_join(const char *path, const char *kind, shard *part, folder *
     return EMO_OK;
 }
 
+folder *folder_inside(const folder *claimed, const char *name) {
+    folder *inside = g_new(folder, 1);
+    *inside = (folder){.path = folder_file(claimed, name), .marker = -1};
+    return inside;
+}
+
 void folder_free(folder *claimed) {
     if (!claimed)
         return;

@@ -16,6 +16,9 @@ emo_status folder_claim(const char *path, const char *kind, folder **out, emo_er
 emo_status folder_join(const char *path, const char *kind, shard *part, folder **out,
                        emo_error *error);
 
+/* The subfolder `name`, which exists, of a folder that stays claimed meanwhile. */
+folder *folder_inside(const folder *claimed, const char *name);
+
 /* Unlocks. A folder that nothing was written to is left as it was found. */
 void folder_free(folder *claimed);
 DEFINE_AUTO(folder)

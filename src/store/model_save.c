@@ -8,7 +8,8 @@ typedef struct saving {
     const model *network;
     const classifier_info *classifier;
     tensor_naming naming;
-    char *path;
+    const staging *draft;
+    const char *path;
 } saving;
 
 static emo_status write_tensor(void *file, const tensor_info *tensor, const float *values,
@@ -116,9 +117,9 @@ static emo_status write_files(const saving *job, emo_error *error) {
     TRY(write_json(job, MANIFEST_FILE, manifest, error));
     TRY(write_weights(job, error));
     for (const char *const *name = TOKENIZER_FILES; *name; name++)
-        TRY(staging_retire(job->path, *name, error));
-    TRY(staging_retire(job->path, WORDS_FILE, error));
-    return staging_retire(job->path, CONFIG_FILE, error);
+        TRY(staging_retire(job->draft, *name, error));
+    TRY(staging_retire(job->draft, WORDS_FILE, error));
+    return staging_retire(job->draft, CONFIG_FILE, error);
 }
 
 emo_status model_folder_save(const folder *place, const model_folder *base, const model *network,
@@ -134,12 +135,10 @@ emo_status model_folder_save(const folder *place, const model_folder *base, cons
                     "%s holds the encoder that this classifier needs; choose another folder",
                     base->path);
     }
-    emo_status status = staging_begin(place, &job.path, error);
-    if (status == EMO_OK)
-        status = write_files(&job, error);
-    if (status == EMO_OK)
-        status = staging_commit(place, error);
-    staging_discard(place);
-    g_free(job.path);
-    return status;
+    AUTO(staging) draft = NULL;
+    TRY(staging_begin(place, &draft, error));
+    job.draft = draft;
+    job.path = folder_path(staging_folder(draft));
+    TRY(write_files(&job, error));
+    return staging_commit(draft, error);
 }

@@ -3,42 +3,85 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#define STAGED ".emotopic-staged"
 #define COMMITTED ".emotopic-committed"
 #define RETIRED ".retired"
 
-void staging_discard(const folder *target) {
-    g_autofree char *staged = folder_file(target, STAGED);
-    g_autoptr(GDir) entries = g_dir_open(staged, 0, NULL);
+struct staging {
+    const folder *target;
+    folder *own; /* NULL within another staging */
+};
+
+/* NULL for a link, which in a folder from elsewhere could lead to the user's own files. */
+static GDir *open_own(const char *path) {
+    return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+}
+
+static void discard(const char *staged) {
+    g_autoptr(GDir) entries = open_own(staged);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(staged, name, NULL);
         unlink(path);
     }
-    rmdir(staged);
+    (void)remove(staged);
 }
 
-emo_status staging_begin(const folder *target, char **path, emo_error *error) {
-    TRY(staging_finish(folder_path(target), error));
-    staging_discard(target);
-    *path = folder_file(target, STAGED);
-    return folder_make(*path, 0777, error);
+emo_status staging_begin(const folder *target, staging **out, emo_error *error) {
+    AUTO(staging) draft = g_new0(staging, 1);
+    draft->target = target;
+    if (!g_str_has_suffix(folder_path(target), "/" STAGING_FOLDER)) {
+        TRY(staging_finish(folder_path(target), error));
+        draft->own = folder_inside(target, STAGING_FOLDER);
+        discard(folder_path(draft->own));
+        if (mkdir(folder_path(draft->own), 0777) != 0)
+            return FAIL_FILE(error, "write into", folder_path(target), errno);
+    }
+    *out = TAKE(draft);
+    return EMO_OK;
 }
 
-emo_status staging_retire(const char *staging_path, const char *name, emo_error *error) {
-    if (file_exists_in(staging_path, name))
-        return EMO_OK;
-    g_autofree char *note = g_strconcat(staging_path, "/", name, RETIRED, NULL);
+const folder *staging_folder(const staging *draft) {
+    return draft->own ? draft->own : draft->target;
+}
+
+void staging_free(staging *draft) {
+    if (draft && draft->own) {
+        discard(folder_path(draft->own));
+        folder_free(draft->own);
+    }
+    g_free(draft);
+}
+
+emo_status staging_retire(const staging *draft, const char *name, emo_error *error) {
+    g_autofree char *note =
+        g_strconcat(folder_path(staging_folder(draft)), "/", name, RETIRED, NULL);
     return file_write(note, FILE_QUICK, "", 0, error);
 }
 
-emo_status staging_commit(const folder *target, emo_error *error) {
-    g_autofree char *staged = folder_file(target, STAGED);
-    g_autofree char *committed = folder_file(target, COMMITTED);
-    if (rename(staged, committed) != 0)
-        return FAIL_FILE(error, "write into", folder_path(target), errno);
-    return staging_finish(folder_path(target), error);
+/* Drops the note that retires a file with a successor, which takes over its permissions. */
+static void prepare(const staging *draft, const char *name) {
+    g_autofree char *new = folder_file(draft->own, name), *old = folder_file(draft->target, name);
+    g_autofree char *note = g_strconcat(new, RETIRED, NULL);
+    unlink(note);
+    struct stat about;
+    if (stat(old, &about) == 0 && S_ISREG(about.st_mode))
+        chmod(new, about.st_mode & 0777);
+}
+
+emo_status staging_commit(const staging *draft, emo_error *error) {
+    if (!draft->own)
+        return EMO_OK;
+    g_autoptr(GDir) entries = g_dir_open(folder_path(draft->own), 0, NULL);
+    if (!entries)
+        return FAIL_FILE(error, "write into", folder_path(draft->target), errno);
+    for (const char *name; (name = g_dir_read_name(entries));)
+        prepare(draft, name);
+    g_autofree char *committed = folder_file(draft->target, COMMITTED);
+    if (rename(folder_path(draft->own), committed) != 0)
+        return FAIL_FILE(error, "write into", folder_path(draft->target), errno);
+    return staging_finish(folder_path(draft->target), error);
 }
 
 /* A file that is gone was moved by another process. */
@@ -59,10 +102,7 @@ static emo_status move_out(const char *committed, const char *folder_path, const
 
 emo_status staging_finish(const char *folder_path, emo_error *error) {
     g_autofree char *committed = g_build_filename(folder_path, COMMITTED, NULL);
-    /* A link, in a folder from elsewhere, could lead to the user's own files. */
-    if (g_file_test(committed, G_FILE_TEST_IS_SYMLINK))
-        return EMO_OK;
-    g_autoptr(GDir) entries = g_dir_open(committed, 0, NULL);
+    g_autoptr(GDir) entries = open_own(committed);
     if (!entries)
         return EMO_OK;
     for (const char *name; (name = g_dir_read_name(entries));)

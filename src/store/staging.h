@@ -6,16 +6,22 @@
 
 #include "store/folder.h"
 
-/* Makes the empty subfolder. Its path is released with g_free. */
-emo_status staging_begin(const folder *target, char **path, emo_error *error);
+typedef struct staging staging;
 
-/* Has the commit remove the folder's file `name`, unless a new one was staged already. */
-emo_status staging_retire(const char *staging_path, const char *name, emo_error *error);
+/* `target` is borrowed. If it is itself a staging's folder, that staging's commit decides. */
+emo_status staging_begin(const folder *target, staging **out, emo_error *error);
 
-emo_status staging_commit(const folder *target, emo_error *error);
+/* Where the new files go. It is empty at first. */
+const folder *staging_folder(const staging *draft);
+
+/* Has the commit remove the target's file `name`, unless a new one is staged, before or after. */
+emo_status staging_retire(const staging *draft, const char *name, emo_error *error);
+
+emo_status staging_commit(const staging *draft, emo_error *error);
 
 /* Removes whatever was staged and not committed. */
-void staging_discard(const folder *target);
+void staging_free(staging *draft);
+DEFINE_AUTO(staging)
 
 /* Completes a commit that a kill cut short, if there is one. Readers call it first. */
 emo_status staging_finish(const char *folder_path, emo_error *error);

@@ -1,5 +1,4 @@
 /* The `split` study: training, validation and test files that share no group and no text. */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -8,6 +7,7 @@
 #include "corpus/suggest.h"
 #include "store/json_file.h"
 #include "store/sheet.h"
+#include "store/staging.h"
 #include "study/classifier.h"
 #include "study/repair.h"
 #include "study/text_table.h"
@@ -25,13 +25,15 @@ typedef struct splitting {
     double shares[MOST_PARTS];
     const char *format;
     folder *place;
-    GPtrArray *stale;     /* paths of the parts that an earlier split left in the folder */
+    staging *draft;
+    GPtrArray *stale;     /* names of the parts that an earlier split left in the folder */
     int32_t *row_parts;   /* for each row of the corpus */
     int32_t *topic_parts; /* NULL unless topics are kept apart */
 } splitting;
 
 static void splitting_clear(splitting *self) {
     repair_clear(&self->source);
+    staging_free(self->draft);
     folder_free(self->place);
     g_ptr_array_unref(self->stale);
     free(self->row_parts);
@@ -89,7 +91,7 @@ static emo_status find_stale(splitting *self, emo_error *error) {
         if (!json_text_or(entry, "file", NULL))
             continue;
         TRY(spare_file(self, file, error));
-        g_ptr_array_add(self->stale, folder_file(self->place, file));
+        g_ptr_array_add(self->stale, TAKE(file));
     }
     return EMO_OK;
 }
@@ -157,7 +159,8 @@ static emo_status write_part(const splitting *self, int part, size_t *count, emo
             rows[output.count++] = (int32_t)row;
     }
     *count = output.count;
-    g_autofree char *name = part_file(self, part), *path = folder_file(self->place, name);
+    g_autofree char *name = part_file(self, part),
+                    *path = folder_file(staging_folder(self->draft), name);
     return output.count ? table_write(&output, path, error) : EMO_OK;
 }
 
@@ -171,7 +174,7 @@ static emo_status write_assignments(const splitting *self, emo_error *error) {
             sheet_integer(sheet, source->set->row_topics[row]);
         sheet_end_row(sheet);
     }
-    g_autofree char *path = folder_file(self->place, OWN_FILES[1]);
+    g_autofree char *path = folder_file(staging_folder(self->draft), OWN_FILES[1]);
     return file_write(path, FILE_DURABLE, sheet->str, sheet->len, error);
 }
 
@@ -288,14 +291,15 @@ emo_status study_split(const settings *options, const progress *listener, study_
     TRY(claim_folder(&self, error));
     TRY(divide(&self, error));
 
+    TRY(staging_begin(self.place, &self.draft, error));
     for (size_t i = 0; i < self.stale->len; i++)
-        if (remove(self.stale->pdata[i]) != 0 && errno != ENOENT)
-            return FAIL_FILE(error, "remove", self.stale->pdata[i], errno);
+        TRY(staging_retire(self.draft, self.stale->pdata[i], error));
     repair_describe(&self.source, self.format, output->result);
     json_object_set_new(output->result, "kind", json_string(options->split_kind));
     TRY(write_parts(&self, output->result, error));
     TRY(write_assignments(&self, error));
     summarise(&self, output->result, output->summary);
-    g_autofree char *path = folder_file(self.place, OWN_FILES[0]);
-    return json_file_save(path, FILE_DURABLE, output->result, error);
+    g_autofree char *path = folder_file(staging_folder(self.draft), OWN_FILES[0]);
+    TRY(json_file_save(path, FILE_DURABLE, output->result, error));
+    return staging_commit(self.draft, error);
 }

@@ -1,9 +1,8 @@
 /* The files of a `topics` folder. */
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 #include "store/sheet.h"
+#include "store/staging.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
 #include "study/topics_edits.h"
@@ -110,7 +109,6 @@ static const struct {
               {"overview.csv", tabulate_overview},       {MAP_FILE, tabulate_map},
               {"comparison.csv", tabulate_comparison},   {"matches.csv", tabulate_matches}};
 
-/* The edits go first, so that no stop leaves them without their model. */
 static const char *const MODEL_FILES[] = {TOPIC_EDITS_FILE, TOPIC_MODEL_FILE, TOPIC_TENSORS_FILE};
 
 static bool applies_own_model(const folder *place, const settings *options) {
@@ -137,17 +135,11 @@ emo_status topics_check_folder(const folder *place, const settings *options, emo
                 edits);
 }
 
-static emo_status remove_stale(const folder *place, const char *name, emo_error *error) {
-    g_autofree char *path = folder_file(place, name);
-    return unlink(path) == 0 || errno == ENOENT ? EMO_OK : FAIL_FILE(error, "remove", path, errno);
-}
-
-static emo_status save_model(const folder *place, const topic_inputs *inputs, const topic_set *set,
+static emo_status save_model(const staging *draft, const topic_inputs *inputs, const topic_set *set,
                              GString *written, emo_error *error) {
-    if (applies_own_model(place, inputs->options))
-        return EMO_OK;
+    const folder *place = staging_folder(draft);
     for (size_t i = 0; i < COUNT_OF(MODEL_FILES); i++)
-        TRY(remove_stale(place, MODEL_FILES[i], error));
+        TRY(staging_retire(draft, MODEL_FILES[i], error));
     if (!set->discovered || inputs->saved || !set->count)
         return EMO_OK;
     TRY(topic_model_save(place, set, inputs->data, &inputs->embeddings, inputs->embedder, error));
@@ -159,16 +151,20 @@ emo_status topics_save(const folder *place, const topic_inputs *inputs, const to
                        const json_t *result, GString *written, emo_error *error) {
     const findings run = {inputs->data, set, result};
     TRY(topics_check_folder(place, inputs->options, error)); /* edits may have come meanwhile */
+    AUTO(staging) draft = NULL;
+    TRY(staging_begin(place, &draft, error));
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         g_autoptr(GString) sheet = g_string_new(NULL);
-        g_autofree char *path = folder_file(place, TABLES[i].name);
+        g_autofree char *path = folder_file(staging_folder(draft), TABLES[i].name);
         TABLES[i].fill(&run, sheet);
         TRY(sheet->len ? file_write(path, FILE_DURABLE, sheet->str, sheet->len, error)
-                       : remove_stale(place, TABLES[i].name, error));
+                       : staging_retire(draft, TABLES[i].name, error));
         if (sheet->len)
             g_string_append_printf(written, "%s, ", TABLES[i].name);
     }
-    TRY(save_model(place, inputs, set, written, error));
+    if (!applies_own_model(place, inputs->options))
+        TRY(save_model(draft, inputs, set, written, error));
     g_string_append(written, RUN_RESULT_FILE ", " RUN_MANIFEST_FILE);
-    return manifest_save(inputs->options, place, result, error);
+    TRY(manifest_save(inputs->options, staging_folder(draft), result, error));
+    return staging_commit(draft, error);
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "store/staging.h"
 #include "study/answers.h"
 #include "study/fit_file.h"
 #include "study/runner.h"
@@ -145,7 +146,7 @@ static emo_status save_fit(const train_fit *own, json_t *record, const folder *p
 /* Both manifests hold one key, so that steps of two runs are never taken for one model. */
 static emo_status save_steps(const training_run *run, const train_fit *first,
                              const train_fit *second, json_t *record, const folder *place,
-                             emo_error *error) {
+                             const staging *first_draft, emo_error *error) {
     g_autofree char *path = folder_file(place, SECOND_STEP_FOLDER);
     AUTO(folder) inside = NULL;
     TRY(folder_claim(path, "train", &inside, error));
@@ -153,7 +154,7 @@ static emo_status save_steps(const training_run *run, const train_fit *first,
     const content_key key = fitted_key(&second->setup.model, &second->fit->job);
     json_object_set_new(step_record, "key", json_string(key.hex));
     json_object_set_new(record, "second_step_key", json_string(key.hex));
-    TRY(save_fit(first, record, place, error));
+    TRY(save_fit(first, record, staging_folder(first_draft), error));
     return save_fit(second, step_record, inside, error);
 }
 
@@ -188,9 +189,12 @@ static emo_status save_task(training_run *run, task_id id, const train_fit *firs
     json_auto_t *record = record_of(run, id, first);
     if (second)
         TRY(join_records(id, first, second, record, error));
-    TRY(second ? save_steps(run, first, second, record, place, error)
-               : save_fit(first, record, place, error));
-    TRY(seen_texts_save(place, run->basis.data, error));
+    AUTO(staging) draft = NULL;
+    TRY(staging_begin(place, &draft, error));
+    TRY(seen_texts_save(staging_folder(draft), run->basis.data, error));
+    TRY(second ? save_steps(run, first, second, record, place, draft, error)
+               : save_fit(first, record, staging_folder(draft), error));
+    TRY(staging_commit(draft, error));
 
     train_fit_describe(first, record);
     json_object_set(run->results, task_at(id)->name, record);

@@ -1,5 +1,7 @@
 #include <stdio.h>
 
+#include <sys/stat.h>
+
 #include "store/scratch.h"
 #include "store/staging.h"
 
@@ -44,13 +46,26 @@ static void an_unused_folder_is_left_as_found(G_GNUC_UNUSED void **state) {
     assert_int_equal(count_entries("empty"), 0);
 }
 
-static void stage_new_files(const folder *claimed) {
-    g_autofree char *staged = NULL;
-    assert_ok(staging_begin(claimed, &staged, &error));
-    g_autofree char *path = g_build_filename(staged, "a", NULL);
+static staging *stage_new_files(const folder *claimed) {
+    staging *draft = NULL;
+    assert_ok(staging_begin(claimed, &draft, &error));
+    g_autofree char *path = folder_file(staging_folder(draft), "a");
     put_text(path, "new");
-    assert_ok(staging_retire(staged, "a", &error));
-    assert_ok(staging_retire(staged, "b", &error));
+    assert_ok(staging_retire(draft, "b", &error));
+    return draft;
+}
+
+static void a_new_file_keeps_the_old_ones_permissions(G_GNUC_UNUSED void **state) {
+    AUTO(folder) claimed = NULL;
+    assert_ok(folder_claim("out", "audit", &claimed, &error));
+    put_text("out/a", "old");
+    assert_int_equal(chmod("out/a", 0600), 0);
+    AUTO(staging) draft = stage_new_files(claimed);
+    assert_ok(staging_retire(draft, "a", &error));
+    assert_ok(staging_commit(draft, &error));
+    assert_holds("out/a", "new");
+    struct stat about;
+    assert_true(stat("out/a", &about) == 0 && (about.st_mode & 0777) == 0600);
 }
 
 static void a_kill_leaves_all_old_files_or_all_new(G_GNUC_UNUSED void **state) {
@@ -59,12 +74,12 @@ static void a_kill_leaves_all_old_files_or_all_new(G_GNUC_UNUSED void **state) {
     put_text("out/a", "old");
     put_text("out/b", "old");
     put_text("out/notes", "mine");
-    stage_new_files(claimed);
+    AUTO(staging) unfinished = stage_new_files(claimed);
     assert_ok(staging_finish("out", &error));
     assert_holds("out/a", "old");
     assert_holds("out/b", "old");
 
-    stage_new_files(claimed);
+    AUTO(staging) finished = stage_new_files(claimed);
     assert_int_equal(rename("out/.emotopic-staged", "out/.emotopic-committed"), 0);
     assert_ok(staging_finish("out", &error));
     assert_holds("out/a", "new");
@@ -77,6 +92,7 @@ int main(void) {
         scratch_test(a_folder_serves_one_run_and_one_kind),
         scratch_test(other_peoples_folders_are_left_alone),
         scratch_test(an_unused_folder_is_left_as_found),
+        scratch_test(a_new_file_keeps_the_old_ones_permissions),
         scratch_test(a_kill_leaves_all_old_files_or_all_new),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
