@@ -203,6 +203,15 @@ json_t *topic_title(const json_t *result, json_int_t id) {
                         json_is_true(json_object_get(topic, "emotion_words")) ? " †" : "");
 }
 
+json_t *titled_rows(const json_t *result, const json_t *rows, const char *id) {
+    json_t *copies = json_deep_copy(rows);
+    for (size_t i = 0; i < json_array_size(copies); i++) {
+        json_t *row = json_array_get(copies, i);
+        json_object_set_new(row, "title", topic_title(result, (json_int_t)member_count(row, id)));
+    }
+    return copies;
+}
+
 const char *feelings_note(const json_t *result) {
     const json_t *topics = json_object_get(result, "topics");
     for (size_t id = 0; id < json_array_size(topics); id++)

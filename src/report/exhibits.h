@@ -26,6 +26,9 @@ exhibits_fn exhibits_of_audit, exhibits_of_topics, exhibits_of_crossval, exhibit
 /* What an audit shares with `topics`: the topics' words, sizes and map. */
 void exhibit_topics(exhibits *self, const json_t *result, const json_t *map);
 
+/* `method` is an audit's, with its name as the member "method". */
+void exhibit_gap(exhibits *self, const json_t *result, const json_t *method);
+
 /* These tables are printed on the terminal too. */
 tabular *sweep_table(const json_t *audit);
 tabular *comparisons_table(const json_t *crossval);
@@ -80,6 +83,8 @@ double number_at(const json_t *value, const char *path);
 
 /* "3 funeral, died †", a new string. The dagger marks a topic whose words name feelings. */
 json_t *topic_title(const json_t *result, json_int_t id);
+/* Copies of `rows`, each with the `title` of the topic that its member `id` names. */
+json_t *titled_rows(const json_t *result, const json_t *rows, const char *id);
 /* The sentence that explains the dagger, with a space before it; "" if no topic has one. */
 const char *feelings_note(const json_t *result);
 

@@ -4,10 +4,6 @@
 #include "report/format.h"
 #include "store/json_file.h"
 
-static const char *title_of(const json_t *method) {
-    return json_text_or(method, "title", json_text_or(method, "method", ""));
-}
-
 static void exhibit_findings(exhibits *self, const json_t *result) {
     static const char *const FINDINGS[][2] = {{"Association", "association"},
                                               {"Unseen-topic gap", "methods.baseline.excess_gap"},
@@ -74,83 +70,6 @@ static void exhibit_association(exhibits *self, const json_t *result) {
                    rated ? "Each topic's mean ratings." : "Each label's share of a topic's texts.");
 }
 
-typedef struct gap_matrix {
-    const json_t *scores, *by_topic;
-    bool control;
-} gap_matrix;
-
-static matrix_cell gap_cell(const void *context, size_t row, size_t column) {
-    enum { STRONG_LOSS = 20 };
-    const gap_matrix *own = context;
-    const json_t *topic = json_array_get(own->by_topic, column);
-    const json_t *score = json_array_get(json_array_get(own->scores, row), column);
-    const json_t *unseen = json_array_get(json_array_get(own->scores, column), column);
-    const double seen = own->control ? json_number_value(unseen) + number_at(topic, "control_gap")
-                                     : number_at(topic, "in_topic");
-    return (matrix_cell){score, (seen - json_number_value(score)) / STRONG_LOSS, row == column};
-}
-
-/* `by_topic` holds the rows of that member, each with its topic's `title`. */
-static void exhibit_gap_matrices(exhibits *self, const json_t *result, const json_t *method,
-                                 const json_t *by_topic, const char *suffix) {
-    json_auto_t *titles = column_of(by_topic, "title"), *tags = column_of(by_topic, "topic");
-    for (int control = 0; control <= 1; control++) {
-        const gap_matrix own = {json_object_get(method, control ? "control_matrix" : "matrix"),
-                                by_topic, control};
-        const matrix cells = {"Left out",
-                              "Tested on",
-                              titles,
-                              tags,
-                              .decimals = 1,
-                              .whole = true,
-                              .scale = {"20 better", "as when seen", "20 worse"},
-                              .cell_at = gap_cell,
-                              .context = &own,
-                              .key = "Colours compare a cell with its column's score when that "
-                                     "topic was trained on."};
-        g_autofree char *name = g_strconcat(control ? "control-matrix" : "matrix", suffix, NULL);
-        exhibit_matrix(self, name, &cells,
-                       "Scores (%s, with %s) of classifiers trained without the row's topic, on "
-                       "the column's topic.%s",
-                       json_text_or(result, "score", ""), title_of(method),
-                       control ? " This is the control, in which random texts with each topic's "
-                                 "size and labels stand in for it."
-                               : feelings_note(result));
-    }
-}
-
-static void exhibit_gap(exhibits *self, const json_t *result, const json_t *method) {
-    const bool baseline = member_is(method, "method", "baseline");
-    g_autofree char *suffix = g_strconcat(
-        baseline ? "" : "-", baseline ? NULL : json_text_or(method, "method", ""), NULL);
-    g_autofree char *name = g_strconcat("gap", suffix, NULL);
-    json_auto_t *rows = json_deep_copy(json_object_get(method, "by_topic"));
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        json_object_set_new(row, "title",
-                            topic_title(result, (json_int_t)member_count(row, "topic")));
-    }
-    g_autofree char *caption =
-        g_strdup_printf("Scores (%s, with %s) on each topic, when it was seen in training and when "
-                        "it was not.%s",
-                        json_text_or(result, "score", ""), title_of(method), feelings_note(result));
-    exhibit_table(self, name,
-                  tabular_new(json_incref(rows),
-                              COLUMNS({"title", "Topic", 0, "topic"}, {"rows", "Texts"},
-                                      {"in_topic", "Seen", 1}, {"cross_topic", "Unseen", 1},
-                                      {"gap", "Gap", 1}, {"control_gap", "Control", 1},
-                                      {"constant", "Constant", 1})),
-                  "%s Control is the gap with shuffled topics, and Constant the score of the best "
-                  "constant answer.",
-                  caption);
-    exhibit_figure(self, name,
-                   intervals_figure(rows, (interval_paths){"title", "in_topic", "cross_topic"},
-                                    json_pack("{ss s[ss]}", "x_title", "Score (points)", "keys",
-                                              "topic seen", "topic unseen")),
-                   "%s", caption);
-    exhibit_gap_matrices(self, result, method, rows, suffix);
-}
-
 static void exhibit_labels(exhibits *self, const json_t *result) {
     const json_t *baseline = json_at(result, "methods.baseline");
     json_auto_t *rows = json_deep_copy(json_object_get(result, "labels"));
@@ -197,8 +116,9 @@ static json_t *trade_off_figure(const json_t *methods) {
         const json_t *method = json_array_get(methods, i);
         json_t *gain = i ? json_object_get(method, "balanced_gain") : none;
         if (member_is_number(gain, "value") && !isnan(number_at(method, "reliance.value")))
-            json_array_append_new(series, json_pack("{ss sO sO}", "name", title_of(method), "x",
-                                                    json_at(method, "reliance"), "y", gain));
+            json_array_append_new(series,
+                                  json_pack("{ss sO sO}", "name", json_text_or(method, "title", ""),
+                                            "x", json_at(method, "reliance"), "y", gain));
     }
     if (json_array_size(series) < 2)
         json_array_clear(series);
@@ -215,12 +135,11 @@ static void exhibit_methods(exhibits *self, const json_t *result, json_t *method
     }
     exhibit_table(
         self, "methods",
-        tabular_new(rows,
-                    COLUMNS({"method", "Method"}, {"plain", "Plain", 1},
-                            {"macro_f1", "Macro-F1", 1}, {"against_topic", "Against topic", 1},
-                            {"balanced", "Balanced", 1}, {"balanced_gain", "Gain", 1},
-                            {"reliance", "Reliance", 1}, {"reliance.verdict", "Verdict"},
-                            {"probe.accuracy", "Probe", 1}, {"collapsed", "Collapsed"})),
+        tabular_new(
+            rows, COLUMNS({"method", "Method"}, {"plain", "Plain", 1}, {"macro_f1", "Macro-F1", 1},
+                          {"against_topic", "Against topic", 1}, {"balanced", "Balanced", 1},
+                          {"balanced_gain", "Gain", 1}, {"reliance", "Reliance", 1},
+                          {"reliance.verdict", "Verdict"}, {"collapsed", "Collapsed"})),
         "Scores (%s) on all texts, on those whose label is unusual for their topic, and "
         "with texts weighted so that topic and label are independent; the gain in that "
         "balanced score, and reliance, with 95%% intervals. Collapsed fits gave every "
@@ -246,34 +165,75 @@ static void exhibit_methods(exhibits *self, const json_t *result, json_t *method
     exhibit_figure(self, "trade-off", trade_off_figure(methods),
                    "Each method's gain in the balanced score against its reliance on the topic, "
                    "with 95%% intervals. Higher and further left is better.");
+    exhibit_table(
+        self, "probes",
+        tabular_new(json_incref(json_at(methods, "0.probe.accuracy") ? methods : NULL),
+                    COLUMNS({"method", "Method"}, {"probe.accuracy", "Probe", 1},
+                            {"probe.from_labels", "From labels", 1},
+                            {"adversary_accuracy", "Adversary", 1})),
+        "How often a fresh probe names the topic from what the classifier's output layer reads, "
+        "beside a guess from the true labels alone, and the adversary's accuracy in training.");
     exhibit_table(self, "sweep", sweep_table(result),
                   "Gradient reversal at each strength, and the number of fits that chose it on "
                   "their validation texts.");
 }
 
-static json_t *masked_rows(const json_t *method) {
-    json_t *rows = json_array(), *words = json_object_get(method, "masked_words");
-    for (size_t i = 0; i < json_array_size(words); i++)
-        json_array_append_new(rows, json_pack("{sO sO*}", "word", json_array_get(words, i), "count",
-                                              json_array_get(json_at(method, "masked_counts"), i)));
+static json_t *masked_rows(const json_t *methods) {
+    json_t *rows = json_array();
+    for (size_t m = 0; m < json_array_size(methods); m++) {
+        const json_t *method = json_array_get(methods, m), *words = json_at(method, "masked_words");
+        for (size_t i = 0; i < json_array_size(words); i++)
+            json_array_append_new(rows,
+                                  json_pack("{sO sO sO*}", "method", json_at(method, "method"),
+                                            "word", json_array_get(words, i), "count",
+                                            json_array_get(json_at(method, "masked_counts"), i)));
+    }
     return rows;
+}
+
+static void exhibit_data(exhibits *self, const json_t *result) {
+    exhibit_table(
+        self, "data",
+        tabular_new(json_pack("[O]", result),
+                    COLUMNS({"data", "Data"}, {"rows", "Texts"}, {"distinct_texts", "Distinct"},
+                            {"conflicts.texts", "Conflicting"}, {"dropped", "Dropped"},
+                            {"truncated", "Cut"}, {"outliers", "In no topic"},
+                            {"sample.rows", "Sample"})),
+        "The data. A conflicting text stands in several rows with different labels, and a cut one "
+        "was too long for the encoder.");
+    exhibit_table(
+        self, "label-words",
+        tabular_new(rows_within(json_incref(json_object_get(result, "labels")), "words"),
+                    COLUMNS({"of.name", "Label", 0, "label"}, {"word", "Word"}, {"pmi", "PMI", 2},
+                            {"texts", "Texts"}, {"with_label", "With label"},
+                            {"emotion_word", "Feeling"}, {"topic", "Topic", AS_GIVEN})),
+        "The words most tied to each label by pointwise mutual information, with the texts that "
+        "hold them, whether they name a feeling, and the topic that they belong to.");
+    json_t *cells = titled_rows(result, json_object_get(result, "collect"), "topic");
+    tabular *collect =
+        tabular_new(cells, COLUMNS({"title", "Topic", 0, "topic"}, {"label", "Label"}));
+    if (!member_is(result, "task", "single"))
+        tabular_add_column(collect, (tabular_column){"present", "With it"});
+    tabular_add_column(collect, (tabular_column){"rows", "Texts"});
+    tabular_add_column(collect, (tabular_column){"expected", "Expected"});
+    tabular_add_column(collect, (tabular_column){"collect", "To collect"});
+    exhibit_table(
+        self, "collect", collect,
+        "The texts to collect so that no topic leans toward a label, the scarcest pair first.");
 }
 
 void exhibits_of_audit(exhibits *self, const json_t *result, const json_t *map) {
     json_auto_t *methods = rows_of_members(json_object_get(result, "methods"), "method");
-    for (size_t i = 0; i < json_array_size(methods); i++) {
-        json_t *method = json_array_get(methods, i);
-        json_object_set_new(method, "title", json_string(title_of(method)));
-    }
     exhibit_findings(self, result);
     exhibit_topics(self, result, map);
     exhibit_association(self, result);
     exhibit_labels(self, result);
+    exhibit_data(self, result);
     exhibit_methods(self, result, methods);
     for (size_t i = 0; i < json_array_size(methods); i++)
         exhibit_gap(self, result, json_array_get(methods, i));
     exhibit_table(self, "masked-words",
-                  tabular_new(masked_rows(json_at(result, "methods.mask")),
-                              COLUMNS({"word", "Word"}, {"count", "Count"})),
+                  tabular_new(masked_rows(methods),
+                              COLUMNS({"method", "Method"}, {"word", "Word"}, {"count", "Count"})),
                   "The words that were masked, and how often each stood in the distinct texts.");
 }

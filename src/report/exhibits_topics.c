@@ -2,14 +2,6 @@
 #include "report/figures/module.h"
 #include "report/format.h"
 
-/* New rows: the topics, each with its `title`. */
-static json_t *titled_topics(const json_t *result) {
-    json_t *rows = json_deep_copy(json_object_get(result, "topics"));
-    for (size_t id = 0; id < json_array_size(rows); id++)
-        json_object_set_new(json_array_get(rows, id), "title", topic_title(result, (json_int_t)id));
-    return rows;
-}
-
 /* Topics past those that a legend has room for are grey, like the outliers. */
 static json_t *map_figure(const json_t *result, const json_t *map) {
     const json_t *points = json_object_get(map, "points");
@@ -45,7 +37,7 @@ static json_t *map_figure(const json_t *result, const json_t *map) {
             {"emotion_words", "Feelings"}, {"words", "Top words"})
 
 void exhibit_topics(exhibits *self, const json_t *result, const json_t *map) {
-    json_auto_t *topics = titled_topics(result);
+    json_auto_t *topics = titled_rows(result, json_object_get(result, "topics"), "id");
     const numeral outliers = format_count(member_count(result, "outliers"));
     exhibit_table(self, "topics", tabular_new(json_incref(topics), TOPIC_COLUMNS),
                   "The topics, and whether their top words name feelings. Texts in no topic: %s.",

@@ -11,6 +11,9 @@ void printed_clear(printed *text) {
 printed shell(int status, const char *script) {
     g_autofree char *path = g_strconcat(BUILD_DIR ":", g_getenv("PATH"), NULL);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "PATH", path, TRUE);
+    environment = g_environ_setenv(
+        environment, "LSAN_OPTIONS",
+        "print_suppressions=0:suppressions='" SOURCE_DIR "/tests/cli/leaks.supp'", FALSE);
     char *words[] = {"/bin/sh", "-c", (char *)script, NULL};
     printed text = {0};
     int outcome;

@@ -12,6 +12,7 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -28,6 +29,7 @@ DATA, OTHER, MODEL = FILE + ".csv", FILE + "2.csv", FILE + "model"
 COLUMNS = ["--text", TEXT, "--label", LABEL]
 LEARN = ["--encoder", TINY, "--epochs", 2, "--classifier", "frozen"]
 APPRAISALS = ["--appraisal", "5,6"]
+GIVEN = ["--predictions", ANSWER]
 RUNS = {
     "audit": [DATA, *COLUMNS, *LEARN, "--topic", TOPIC, "--group", GROUP, "--methods", "mask"],
     "topics": [DATA, "--text", TEXT, "--topic", TOPIC, "--encoder", TINY],
@@ -44,6 +46,10 @@ CALLS = [
     ["train", DATA, *COLUMNS, *LEARN, *APPRAISALS, "--task", "pipeline", "-o", MODEL],
     ["predict", MODEL, DATA, "--text", TEXT],
     ["predict", MODEL, DATA, "--text", TEXT, "--explain"],
+    ["audit", DATA, *COLUMNS, "--topic", TOPIC, "--encoder", TINY, *GIVEN, "-o", FILE + "given"],
+    ["export", FILE + "given"],
+    ["split", DATA, *COLUMNS, "--topic", TOPIC, "--output-format", "xlsx", "-o", FILE + "parts"],
+    ["rebalance", DATA, *COLUMNS, "--topic", TOPIC, "-o", FILE + ".xlsx"],
     *([command, *options, "-o", FILE + command] for command, options in RUNS.items()),
     *(["export", FILE + command] for command in RUNS),
 ]
@@ -156,6 +162,14 @@ def test_spreadsheets(folder):
     assert {"'=cmd()", SCRIPT, NAMES[2]} <= cells
     formulas = [cell for cell in cells if cell.lstrip().startswith(tuple("=+-@"))]
     assert all(re.fullmatch(r"-[\d.]+", cell) for cell in formulas), formulas
+
+
+def test_workbooks(folder):
+    """Repaired data keeps its texts as they are, so only a workbook can mark them as text."""
+    for path in written(folder, "*.xlsx"):
+        cells = [cell for row in openpyxl.load_workbook(path).active.iter_rows() for cell in row]
+        assert any(str(cell.value).startswith("=cmd()") for cell in cells)
+        assert not any(cell.data_type == "f" for cell in cells)
 
 
 def test_json_and_plain_files(folder):

@@ -34,13 +34,11 @@ extent paint_intervals(canvas *page, const json_t *figure) {
     axis_include(&span, flag_of(figure, "bars") ? 0 : reference);
     axis_include(&span, margin);
     axis_include(&span, -margin);
-    double names = 0;
+    const double names = widest_text(page, rows, "name", STYLE(.room = NAME_ROOM));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         axis_include_estimate(&span, row);
         axis_include(&span, number_of(row, "other"));
-        names = fmax(names, text_width(page, text_of(row, "name"),
-                                       STYLE(.room = NAME_ROOM, .bold = flag_of(row, "heading"))));
     }
     axis_fit(&span, EDGE + names + 2 * GAP,
              COLUMN_WIDTH - RIGHT_ROOM - widest_text(page, rows, "text", aside));
@@ -55,7 +53,7 @@ extent paint_intervals(canvas *page, const json_t *figure) {
         const json_t *row = json_array_get(rows, i);
         const double y = EDGE + LINE * ((double)i + 0.5);
         draw_text(page, EDGE + names, y, text_of(row, "name"),
-                  STYLE(.align = 1, .room = NAME_ROOM, .bold = flag_of(row, "heading")));
+                  STYLE(.align = 1, .room = NAME_ROOM));
         draw_marks(page, &span, row, y, flag_of(figure, "bars"));
         draw_text(page, COLUMN_WIDTH - EDGE, y, text_of(row, "text"), aside);
     }

@@ -4,7 +4,7 @@
  *   grid       x_title, y_title, rows, columns: names; cells: [[{text, strength, marked} or null]],
  *              with strengths from -1 (blue) to 1 (orange); scale: a caption for -1, for 0, and
  *              for 1 if any is above 0
- *   intervals  x_title; rows: [{name, value, low, high, other, text, heading}], where `other` is a
+ *   intervals  x_title; rows: [{name, value, low, high, other, text}], where `other` is a
  *              hollow dot; keys: captions of the two dots; reference: a line; margin: a band about
  *              0; bars: true for bars in place of dots
  *   scatter    x_title, y_title; series: [{name, x, y}], with x and y as {value, low, high}
