@@ -6,40 +6,50 @@
 
 enum { BIDDING_ROUNDS = 60 };
 
+/* Lists the rows of the topics that are still to be dealt, and returns the number of those. */
+static size_t list_open_topics(const topic_split *request, int32_t *rows, size_t *count,
+                               int32_t *topic_parts) {
+    size_t open = 0;
+    memset(topic_parts, -1, request->topics * sizeof *topic_parts);
+    for (size_t i = 0; i < request->data->rows; i++) {
+        const int32_t row = request->data->order[i], id = request->row_topics[row];
+        if (id >= 0 && request->tested && request->tested[id]) {
+            topic_parts[id] = (int32_t)request->parts - 1;
+        } else if (id >= 0) {
+            rows[(*count)++] = row;
+            open += topic_parts[id] < 0;
+            topic_parts[id] = 0;
+        }
+    }
+    return open;
+}
+
 /* Topics are dealt as if they were units, so that the parts get like sizes and label mixes. */
 static emo_status deal_topics(const topic_split *request, uint64_t seed, int32_t *topic_parts,
                               emo_error *error) {
     corpus by_topic = *request->data;
     by_topic.units = (int32_t *)request->row_topics;
     by_topic.unit_count = request->topics;
-    AUTO_FREE int32_t *rows = NULL, *parts = NULL;
+    AUTO_FREE int32_t *rows = NULL, *dealt = NULL;
     TRY_ALLOC(rows, by_topic.rows, error);
-    TRY_ALLOC(parts, by_topic.rows, error);
+    TRY_ALLOC(dealt, by_topic.rows, error);
     split_rows subset = {&by_topic, rows, 0, NULL};
-    size_t used = 0;
-    memset(topic_parts, -1, request->topics * sizeof *topic_parts);
-    for (size_t i = 0; i < by_topic.rows; i++) {
-        const int32_t row = by_topic.order[i], id = request->row_topics[row];
-        if (id < 0)
-            continue;
-        rows[subset.count++] = row;
-        used += topic_parts[id] < 0;
-        topic_parts[id] = 0;
-    }
-    if (used < request->parts)
-        return FAIL(
-            error, EMO_BAD_INPUT,
-            "%s: %zu parts with no topic in common take at least %zu topics, and it has %zu. "
-            "Ask for more --topics or fewer --shares, or pass --kind stratified",
-            by_topic.path, request->parts, request->parts, used);
+    const size_t open = list_open_topics(request, rows, &subset.count, topic_parts);
+    const size_t parts = request->parts - (request->tested != NULL);
+    if (open < parts)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "%s: parts with no topic in common take at least %zu topics%s, and it has %zu. "
+                    "Ask for more --topics or fewer --shares, or pass --kind stratified",
+                    by_topic.path, parts, request->tested ? " besides --test-topics" : "", open);
 
-    g_autofree double *shares = g_memdup2(request->shares, request->parts * sizeof *shares);
-    shares[0] = fmax(shares[0] / 10,
-                     shares[0] - (double)(by_topic.rows - subset.count) / (double)by_topic.rows);
-    TRY(split_shares(&subset, shares, request->parts, rng_derive(seed, "topic split", 0), parts,
-                     error));
+    g_autofree double *shares = g_memdup2(request->shares, parts * sizeof *shares);
+    size_t outliers = 0;
+    for (size_t row = 0; row < by_topic.rows; row++)
+        outliers += request->row_topics[row] < 0;
+    shares[0] = fmax(shares[0] / 10, shares[0] - (double)outliers / (double)by_topic.rows);
+    TRY(split_shares(&subset, shares, parts, rng_derive(seed, "topic split", 0), dealt, error));
     for (size_t i = 0; i < subset.count; i++)
-        topic_parts[request->row_topics[rows[i]]] = parts[i];
+        topic_parts[request->row_topics[rows[i]]] = dealt[i];
     return EMO_OK;
 }
 

@@ -10,6 +10,7 @@ typedef struct topic_split {
     size_t topics;
     const double *shares; /* [parts], which add up to 1 */
     size_t parts;
+    const bool *tested; /* NULL, or [topics]: those that make up the last part */
 } topic_split;
 
 /* Sets `topic_parts`, with -1 for a topic without rows, and `row_parts`. A unit with rows in topics

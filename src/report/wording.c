@@ -64,7 +64,7 @@ static const struct {
     {"topics_too_small",
      "Merge them, so that each has many texts and, under --group, many groups."},
     {"no_better_than_constant", "Check the label column, add rows, or try another --encoder."},
-    {"not_trained", "To measure it, audit the data without --predictions or --model."},
+    {"not_trained", "To measure it, let the audit train a classifier of its own."},
     {"collapsed_fits", "Add rows for the rare labels, or merge them."},
 };
 

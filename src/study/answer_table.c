@@ -107,7 +107,8 @@ static emo_status read_file(const char *path, const settings *options, const pro
                             .header = options->answer ? "yes" : NULL};
     AUTO(table) source = NULL;
     TRY(table_open(path, &reading, false, listener, &source, error));
-    if (source->names->len == 1 && source->style.quotes != QUOTING_NONE &&
+    if (source->names->len == 1 &&
+        (source->format == &csv_format || source->format == &tsv_format) &&
         !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_clear_pointer(&source, table_free);
         TRY(table_open(path, &(data_options){.format = "lines"}, false, listener, &source, error));

@@ -107,10 +107,39 @@ static emo_status claim_folder(splitting *self, emo_error *error) {
     return find_stale(self, error);
 }
 
+/* The user's own topics go by name, and those that were found by their ids. */
+static emo_status choose_tested(const repair *source, bool *tested, emo_error *error) {
+    const topic_set *set = source->set;
+    const category_set *given = &source->data->topics;
+    g_auto(GStrv) names = g_strsplit(source->options->test_topics, ",", -1);
+    for (char **name = names; *name; name++) {
+        guint64 id =
+            set->discovered ? set->count : (guint64)label_find(given->names, given->count, *name);
+        if (set->discovered)
+            g_ascii_string_to_unsigned(g_strstrip(*name), 10, 0, G_MAXINT32, &id, NULL);
+        if (id < set->count && set->topics[id].size > 0 && !set->topics[id].names_feelings) {
+            tested[id] = true;
+            continue;
+        }
+        g_autofree char *advice =
+            set->discovered ? g_strdup("give the ids that `emotopic topics` prints, of topics that "
+                                       "have rows here and name no feelings")
+                            : suggest(*name, (const char *const *)given->names, given->count);
+        return FAIL(error, EMO_BAD_INPUT, "--test-topics: there is no topic \"%s\" to test on; %s",
+                    *name, advice);
+    }
+    return EMO_OK;
+}
+
 static emo_status keep_topics_apart(splitting *self, emo_error *error) {
     const repair *source = &self->source;
-    const topic_split request = {source->data, source->row_topics, source->set->count, self->shares,
-                                 self->parts};
+    AUTO_FREE bool *tested = NULL;
+    if (source->options->test_topics) {
+        TRY_ALLOC(tested, source->set->count, error);
+        TRY(choose_tested(source, tested, error));
+    }
+    const topic_split request = {source->data, source->row_topics, source->set->count,
+                                 self->shares, self->parts,        tested};
     TRY_ALLOC(self->topic_parts, request.topics, error);
     TRY(split_by_topic(&request, (uint64_t)source->options->seed, self->topic_parts,
                        self->row_parts, error));
@@ -284,6 +313,9 @@ static void summarise(const splitting *self, const json_t *result, GString *summ
 emo_status study_split(const settings *options, const progress *listener, study_output *output,
                        emo_error *error) {
     g_auto(splitting) self = {.stale = g_ptr_array_new_with_free_func(g_free)};
+    if (options->test_topics && !g_str_equal(options->split_kind, "topic-disjoint"))
+        return FAIL(error, EMO_BAD_INPUT,
+                    "--test-topics is for --kind topic-disjoint; leave out one or the other");
     TRY(parse_shares(options->shares, &self, error));
     TRY(repair_open(options, listener, &self.source, error));
     self.format = options->output_format ? options->output_format

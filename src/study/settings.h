@@ -61,7 +61,7 @@ typedef struct settings {
     const char *fail_on, *against;
 
     /* Repairs */
-    const char *split_kind, *shares, *output_format;
+    const char *split_kind, *shares, *test_topics, *output_format;
     const char *rebalance_mode;
 
     /* Training */

@@ -43,6 +43,9 @@ static void topics_groups_and_copies_stay_in_one_part(void **state) {
     assert_int_equal(json_array_size(member(result, "parts/test/topics")), 2);
     assert_near(number(result, "parts/test/share"), 22, 4);
     assert_in_range(number(result, "left_out/straddling"), 1, ROWS / 2);
+    assert_prints(SPLIT "c.csv -o s --test-topics p7,P2 > /dev/null; " SHARED(
+                      "4") "cut -d, -f4 s/test.csv | sort -u",
+                  "p2\np7\nplace\n");
 }
 
 static void a_stratified_split_keeps_every_mix_and_row(void **state) {
@@ -188,6 +191,7 @@ static void what_cannot_be_repaired_is_refused(void **state) {
                    "at least 3 topics, and it has 2");
     assert_refused(2, "grep -v ',p[1-9],' c.csv | " REBALANCE "--label label - -o no",
                    "at least two topics");
+    assert_refused(2, SPLIT "c.csv -o no --test-topics 3", "no topic \"3\"");
     assert_prints("test ! -e no", "");
 }
 

@@ -54,7 +54,7 @@ def test_a_hub_model_is_audited_under_the_datas_names(run, emotopic, tmp_path):
 
 def test_a_workbook_is_split_into_workbooks_of_texts_and_numbers(emotopic, tmp_path):
     frame = pd.read_csv(EVENTS).head(200).assign(code=" 007", share=0.1 + np.arange(200) / 8)
-    frame.loc[0, "text"] = "=HYPERLINK(\"a\") <&> é\nnext"
+    frame.loc[0, "text"] = '=HYPERLINK("a") <&> é\nnext'
     with pd.ExcelWriter(tmp_path / "data.xlsx") as writer:
         frame.to_excel(writer, index=False)
         writer.book.active["A2"].data_type = "s"

@@ -298,3 +298,27 @@ def test_transfer_page(emotopic, visit, tmp_path, width):
     assert float(shown) == pytest.approx(score, abs=0.051)
     assert MARKUP in page.text_content("#corpora")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_repairs_and_unusable_answers_lead_to_their_rows(audit, visit, tmp_path):
+    rows = [{**row, "llm": row["emotion"].upper()} for row in read_rows(EVENTS)]
+    rows[4]["llm"] = MARKUP
+    rows += [{**rows[0], "text": MARKUP, "emotion": label} for label in ("joy", "fear")]
+    data = write_rows(tmp_path / "answered.csv", rows)
+    result, path = audit(data, "--label", "emotion", "--predictions", "llm")
+    page = visit(path, width=375)
+    assert_whole(page)
+    assert page.locator(".finding .badge").nth(1).inner_text() == "not measured"
+
+    def first_row(name):
+        return page.get_by_role("group", name=name).locator("tbody tr").first.locator("> *")
+
+    wanted = result["collect"][0]
+    expected = [wanted["label"], *(str(wanted[key]) for key in ("rows", "expected", "collect"))]
+    assert first_row("Texts to collect").all_inner_texts()[1:] == expected
+    assert first_row("Conflicts").all_inner_texts() == [MARKUP, "fear row 726\njoy row 725"]
+    assert first_row("Unusable answers").all_inner_texts()[::3] == [MARKUP, "row 5"]
+    word = next(label["words"][0] for label in result["labels"] if label["words"])
+    page.locator(".word button").first.click()
+    assert len(listed(page)) == word["texts"]
+    assert page.evaluate("window.hit") is None

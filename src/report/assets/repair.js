@@ -96,8 +96,8 @@ function wordsByLabel() {
       "p",
       "By pointwise mutual information, in bits: at 2, a text with the word is four times as " +
         "likely to have the label. Words for feelings, in italics, belong here. A word for a " +
-        "subject is a shortcut that a classifier can learn; its number is the topic that most of " +
-        "those texts are in. ",
+        "subject is a shortcut that a classifier can learn; a coloured tag marks the topic that " +
+        "most of those texts are in. ",
       el("span.hint", "Click a word to read its texts."),
     ),
     el("div.label-words", table("Words by label", ["Label", leftHeading("Words")], list)),
