@@ -78,6 +78,7 @@ class Case:
 
 NEGATIVE = {**every_corpus({500: 24, 1500: 24, 5000: 18}), ("goemotions", 20000): 6}
 SMALL = every_corpus({1500: 14})
+FEW = every_corpus({1500: 5})
 ISEAR = {("isear", 1500): 10}
 DISCOVERED: Mapping[str, str] = {}
 NO_GAP = {"held-out": "0"}  # a tenth of the work, and the same association and reliance
@@ -101,6 +102,8 @@ CASES = {
     "E": Case(0.5, LIGHT, every_corpus({500: 6, 1500: 6, 5000: 4})),
     "E-discovered": Case(0.5, HEAVY, ISEAR, NO_GAP, sample_of_texts),
     "E-lda": Case(0.5, HEAVY, ISEAR, BY_LDA, sample_of_texts),
+    "E-tiny": Case(0.5, LIGHT, FEW, BY_AUTHOR | {"topic": "group"} | NO_GAP),
+    "F": Case(1, LIGHT, FEW, GIVEN | NO_GAP),
 }
 
 

@@ -39,21 +39,43 @@ def coverage(records: list[Record], name: str) -> list[bool]:
     return covered
 
 
-def describe(records: list[Record], name: str) -> list[object]:
-    values = [finding["value"] for finding in measured(records, name)]
+def mean_of(numbers: Iterable[float | None]) -> str:
+    known = [number for number in numbers if number is not None]
+    return f"{statistics.fmean(known):.1f}" if known else ""
+
+
+def finding_cells(records: list[Record], name: str) -> list[object]:
     verdicts = Counter(record[name]["verdict"] for record in records)
     covered = coverage(records, name)
     return [
-        f"{statistics.fmean(values):.1f}" if values else "",
-        f"{verdicts['found']}:{verdicts['negligible']}:{verdicts['invalid']}",
+        mean_of(record[name]["value"] for record in records),
+        verdicts["found"],
+        verdicts["negligible"],
         f"{sum(covered)}/{len(covered)}" if covered else "",
     ]
 
 
+def is_alarm(record: Record) -> bool:
+    """In the cases B the association is real."""
+    names = FINDINGS[record["case"].startswith("B") :]
+    return any(record[name]["verdict"] == "found" for name in names)
+
+
+def cells(records: list[Record]) -> list[object]:
+    return [
+        len(records),
+        sum(map(is_alarm, records)),
+        sum(record["reliance"]["verdict"] == "invalid" for record in records),
+        *(cell for name in FINDINGS for cell in finding_cells(records, name)),
+        mean_of(record["reliance"]["noise_to_explain"] for record in records),
+    ]
+
+
 def print_tables(records: list[Record]) -> None:
-    print("For each finding: its mean, the runs found:negligible:invalid, and the coverage.")
+    line = "{:<31}{:>5}{:>7}{:>8}" + "{:>9}{:>6}{:>6}{:>9}" * len(FINDINGS) + "{:>7}"
+    heads = ["runs", "alarms", "invalid", *["mean", "found", "negl.", "covered"] * 3, "noise"]
     for names in (("case", "corpus", "rows"), ("case", "rows"), ("case", "corpus"), ("case",)):
-        print(f"\n{' '.join(names):<32} runs", *(f"{name:>26}" for name in FINDINGS))
+        print("\n" + " " * 56 + "".join(f"{name:<30}" for name in FINDINGS).rstrip())
+        print(line.format(", ".join(names), *heads))
         for key, runs in grouped(records, *names).items():
-            cells = ("{:>7}{:>10}{:>9}".format(*describe(runs, name)) for name in FINDINGS)
-            print(f"{' '.join(map(str, key)):<32}{len(runs):>5}", *cells)
+            print(line.format(" ".join(map(str, key)), *cells(runs)))

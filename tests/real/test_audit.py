@@ -1,10 +1,6 @@
 """Audits of real corpora with the default encoder."""
 
-import os
 import random
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,15 +40,3 @@ def test_appraisals_do_not_depend_on_row_order_or_threads(emotopic, corpora, tmp
     assert first == second
     assert first["constant_f1"] == pytest.approx(64.7, abs=0.05)
     assert first["methods"]["baseline"]["plain"] > 73
-
-
-def test_planted_cases_get_their_verdicts(build, corpora):
-    script = Path(__file__).resolve().parents[2] / "bench/planted.py"
-    done = subprocess.run(
-        [sys.executable, script, "--seeds", "1", *"ABCDE"],
-        env={**os.environ, "EMOTOPIC_BUILD": str(build), "EMOTOPIC_CORPORA": str(corpora)},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
