@@ -16,7 +16,7 @@ emo_embed(report_head head.html)
 emo_embed(report_template page.html)
 emo_embed(report_style page.css tables.css figures.css narrow.css print.css)
 emo_embed(report_script elements.js audit.js texts.js grid.js map.js topics.js gap.js reliance.js
-          methods.js repair.js reading.js main.js)
+          tradeoff.js methods.js repair.js reading.js main.js)
 emo_embed(crossval_template crossval.html)
 emo_embed(crossval_script elements.js grid.js crossval.js)
 emo_embed(transfer_template transfer.html)

@@ -81,6 +81,6 @@ const feelingsNote = () =>
       "left out of the three findings.",
   );
 
-const METHOD_TITLES = { baseline: "No fix", mask: "Mask topic words", grl: "Gradient reversal" };
-const methodTitle = (name) => METHOD_TITLES[name] ?? name;
+const methodTitle = (name) =>
+  result.methods[name].title?.replace(/^./, (first) => first.toUpperCase()) ?? name;
 const methodChoices = methodNames.map((name) => [name, methodTitle(name)]);

@@ -34,8 +34,13 @@ const COMPARISONS = [
     scoreOf("against_topic"),
     baseline.constant.against_topic,
   ],
-  ["Topic seen", "Averaged over topics", scoreOf("in_topic"), baseline.constant.in_topic],
-  [
+  heldOut.length > 0 && [
+    "Topic seen",
+    "Averaged over topics",
+    scoreOf("in_topic"),
+    baseline.constant.in_topic,
+  ],
+  heldOut.length > 0 && [
     "Topic unseen",
     "The same, with each topic left out of training",
     scoreOf("cross_topic"),
@@ -43,6 +48,12 @@ const COMPARISONS = [
   ],
   ["Unseen-topic gap", "Beyond the control's; lower is better", findingOf("excess_gap")],
   ["Reliance", "Lower is better", findingOf("reliance")],
+  baseline.probe && [
+    "Topic probe",
+    "Topics that a fresh classifier names from the last hidden layer; the label alone gives " +
+      `${fixed(baseline.probe.from_labels)}%`,
+    (method) => fixed(method.probe?.accuracy),
+  ],
   [
     "Collapsed fits",
     "Trainings that gave one answer to everything",
@@ -65,6 +76,7 @@ function comparison() {
   ]);
   return el(
     "div.comparison",
+    { style: `--columns:${Math.max(5, methodNames.length + 1)}` },
     table("Methods", ["Measure", ...headings, ["Constant answer", el("small", "for scale")]], list),
   );
 }
@@ -85,6 +97,7 @@ function methodFacts(method) {
         ),
       ),
     method.adversary_accuracy != null &&
+      method.lambda != null &&
       ` At ${method.lambda_sweep ? "the chosen strengths" : `strength λ = ${method.lambda}`}, ` +
         `the adversary named the topic of ` +
         `${fixed(method.adversary_accuracy)}% of the training texts; ` +
@@ -118,6 +131,7 @@ function drawFixes(section) {
   add(
     section,
     el("p.callout", result.recommendation),
+    tradeOff(),
     comparison(),
     facts(methodNames.map((name) => [methodTitle(name), methodFacts(result.methods[name])])),
   );
