@@ -129,7 +129,7 @@ static emo_status measure(const char *mode, char **arguments, emo_error *error) 
     const bool training = strcmp(mode, "train") == 0;
     AUTO(device) place = NULL;
     AUTO(token_list) texts = NULL;
-    TRY(device_open(argument(arguments, "device", "cpu"), NULL, &place, error));
+    TRY(device_open(argument(arguments, "device", "cpu"), NULL, NULL, &place, error));
     TRY_ALLOC(texts, 1, error);
     texts->texts = (size_t)number(arguments, "texts", "320");
     TRY(draw_texts(texts, number(arguments, "length", "27"), number(arguments, "spread", "0.55"),

@@ -55,19 +55,24 @@ static long card_index(const char *name) {
     return *end ? -1 : index;
 }
 
-static emo_status open_any(const char *wanted, device **out, emo_error *error) {
+static emo_status open_any(const char *wanted, const progress *listener, device **out,
+                           emo_error *error) {
     AUTO(device) card = NULL;
     precision kind;
-    if (open_card(0, &card, NULL) != EMO_OK ||
-        device_precision(card, wanted, &kind, NULL) != EMO_OK)
+    emo_error trouble;
+    int cards = 0;
+    if (count_cards(&cards, NULL) == EMO_OK && open_card(0, &card, &trouble) != EMO_OK)
+        progress_note(listener, "Computing on the CPU, since %s", trouble.message);
+    if (!card || device_precision(card, wanted, &kind, NULL) != EMO_OK)
         return cpu_device_new(out, error);
     *out = TAKE(card);
     return EMO_OK;
 }
 
-emo_status device_open(const char *name, const char *wanted, device **out, emo_error *error) {
+emo_status device_open(const char *name, const char *wanted, const progress *listener, device **out,
+                       emo_error *error) {
     if (!name || strcmp(name, "auto") == 0)
-        return open_any(wanted, out, error);
+        return open_any(wanted, listener, out, error);
     if (strcmp(name, "cpu") == 0)
         return cpu_device_new(out, error);
     const long index = card_index(name);

@@ -67,7 +67,7 @@ emo_status classifier_open(const settings *options, classifier_kind usual, embed
     AUTO(classifier) self = NULL;
     TRY_ALLOC(self, 1, error);
     TRY(choose_kind(options, usual, self, error));
-    TRY(device_open(options->device, options->precision, &self->device, error));
+    TRY(device_open(options->device, options->precision, listener, &self->device, error));
     TRY(device_precision(self->device, options->precision, &self->precision, error));
     self->precision_given = options->precision != NULL;
     const classifier_request request = {options, shared, listener};

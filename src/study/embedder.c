@@ -48,7 +48,7 @@ static emo_status make_keys(embedder *self, const settings *options, emo_error *
 emo_status embedder_open(const char *name, const settings *options, const progress *listener,
                          embedder **out, emo_error *error) {
     AUTO(embedder) self = g_new0(embedder, 1);
-    TRY(device_open(options->device, options->precision, &self->device, error));
+    TRY(device_open(options->device, options->precision, listener, &self->device, error));
     TRY(device_precision(self->device, options->precision, &self->precision, error));
     TRY(model_folder_open(name ? name : DEFAULT_EMBEDDER, listener, &self->folder, error));
     if (self->folder->encoder_name)

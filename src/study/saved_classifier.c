@@ -28,9 +28,10 @@ static classifier_kind kind_of(const model_folder *stored) {
     return stored->encoder_name ? CLASSIFIER_FROZEN : CLASSIFIER_FEATURES;
 }
 
-static emo_status load_weights(saved_classifier *self, const settings *options, emo_error *error) {
+static emo_status load_weights(saved_classifier *self, const settings *options,
+                               const progress *listener, emo_error *error) {
     model_setup setup = {.config = self->stored->config, .precision = PRECISION_FP32};
-    TRY(device_open(options->device, options->precision, &self->device, error));
+    TRY(device_open(options->device, options->precision, listener, &self->device, error));
     const bool large = setup.config.encoder.layers || setup.config.cnn.filters;
     if (large)
         TRY(device_precision(self->device, options->precision, &setup.precision, error));
@@ -76,7 +77,7 @@ emo_status saved_classifier_open(const settings *options, const progress *listen
         TRY(self->kind->reopen(&self->reader, &(classifier_request){options, NULL, listener},
                                error));
     TRY(list_masked_words(self, error));
-    TRY(load_weights(self, options, error));
+    TRY(load_weights(self, options, listener, error));
     *out = TAKE(self);
     return EMO_OK;
 }

@@ -123,11 +123,11 @@ emo_status tasks_choose(const settings *options, const corpus *data, bool saving
 }
 
 /* With no texts to read, no encoder is fetched, and the training options are for the one model. */
-static emo_status open_without_texts(const settings *options, const corpus *data, classifier **out,
-                                     emo_error *error) {
+static emo_status open_without_texts(const settings *options, const corpus *data,
+                                     const progress *listener, classifier **out, emo_error *error) {
     AUTO(classifier) self = NULL;
     TRY_ALLOC(self, 1, error);
-    TRY(device_open(options->device, options->precision, &self->device, error));
+    TRY(device_open(options->device, options->precision, listener, &self->device, error));
     self->hofmann = follows_hofmann(options);
     if (g_strcmp0(options->classifier, "linear") == 0)
         self->kind = CLASSIFIER_LINEAR;
@@ -142,7 +142,7 @@ emo_status tasks_open(const task_list *tasks, const settings *options, classifie
                       const corpus *data, const progress *listener, classifier **out,
                       emo_error *error) {
     return tasks->reads_texts ? classifier_open(options, usual, NULL, listener, out, error)
-                              : open_without_texts(options, data, out, error);
+                              : open_without_texts(options, data, listener, out, error);
 }
 
 /* Each dimension weighs the largest count over its own. */

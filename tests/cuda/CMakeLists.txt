@@ -17,7 +17,8 @@ set(backend ${PROJECT_SOURCE_DIR}/src/compute/cuda)
 file(GLOB sources CONFIGURE_DEPENDS ${backend}/*.c)
 file(GLOB kernels CONFIGURE_DEPENDS ${backend}/*.cu)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-add_library(emulated_module MODULE ${sources} ${kernels} ../../src/base/error.c)
+add_library(emulated_module MODULE ${sources} ${kernels} ../../src/base/error.c
+  ../../src/base/memory.c)
 target_link_libraries(emulated_module PRIVATE emulated_driver)
 # A load that is not aligned to its size faults on a card.
 target_compile_options(emulated_module PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-fno-strict-aliasing>"

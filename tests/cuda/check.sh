@@ -23,7 +23,7 @@ build() {
         tests/cuda/{main,operations,rig,training}.c bench/encoder.c |
         xargs -P "$(nproc)" -I{} bash -c 'compile {}'
     cd "$out/objects"
-    nvcc -shared src_compute_cuda_*.o src_base_error.c.o -lcublasLt -o ../libemotopic-cuda.so \
+    nvcc -shared src_compute_cuda_*.o src_base_{error,memory}.c.o -lcublasLt -o ../libemotopic-cuda.so \
         -Xlinker -rpath="$(dirname "$(realpath "$(command -v nvcc)")")/../lib64"
     rm src_compute_cuda_*.o
     "${CC:-cc}" -fopenmp tests_*.o src_*.o -lm -ldl -o ../cuda_check

@@ -14,8 +14,8 @@ static const struct part {
 int main(int count, char **arguments) {
     checker c = {.large = count > 1 && strcmp(arguments[1], "large") == 0};
     const char *only = count > 1 + c.large ? arguments[1 + c.large] : NULL;
-    MUST(device_open("cpu", NULL, &c.cpu, &error));
-    MUST(device_open("cuda", NULL, &c.card, &error));
+    MUST(device_open("cpu", NULL, NULL, &c.cpu, &error));
+    MUST(device_open("cuda", NULL, NULL, &c.card, &error));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (!only || strcmp(only, parts[i].name) == 0)
             parts[i].run(&c);

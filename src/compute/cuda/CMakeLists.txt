@@ -15,7 +15,8 @@ set(CMAKE_CUDA_ARCHITECTURES ${EMO_CUDA_ARCHITECTURES})
 enable_language(CUDA)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cu)
-add_library(emotopic-cuda MODULE ${sources} ../../base/error.c)
+add_library(emotopic-cuda MODULE ${sources} ../../base/error.c ../../base/memory.c)
+target_link_options(emotopic-cuda PRIVATE LINKER:--no-undefined)
 target_include_directories(emotopic-cuda PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(emotopic-cuda PRIVATE CUDA::cublasLt)
 # Exact division and roots, for their last two bits, would make AdamW bound by arithmetic.
