@@ -65,8 +65,12 @@ static emo_status put_figure(void *context, size_t index, int format, const GStr
 
 /* The module is never unloaded, since Pango leaves types and threads behind. */
 static emo_status put_figures(exporter *self, emo_error *error) {
+    /* Pango aborts unless it can start its threads, each with a stack and a heap. */
+    enum { DRAWING_BYTES = 160 << 20 };
     if (!json_array_size(self->shown->figures))
         return EMO_OK;
+    if (!memory_has_room(DRAWING_BYTES, 1))
+        return FAIL_MEMORY(error, "drawing figures");
     void *library = module_load(FIGURES_MODULE_FILE);
     figures_draw_fn *draw =
         library ? (figures_draw_fn *)dlsym(library, FIGURES_MODULE_ENTRY) : NULL;
