@@ -108,22 +108,43 @@ tabular *sweep_table(const json_t *audit) {
                                {"adversary_accuracy", "Adversary", 1}));
 }
 
-/* The baseline has no gain, and stands at 0. */
-static json_t *trade_off_figure(const json_t *methods) {
-    json_auto_t *none = json_pack("{si}", "value", 0);
+/* One score of each method against its reliance. */
+static json_t *trade_off_figure(const json_t *methods, const char *score, const char *title) {
     json_t *series = json_array();
     for (size_t i = 0; i < json_array_size(methods); i++) {
         const json_t *method = json_array_get(methods, i);
-        json_t *gain = i ? json_object_get(method, "balanced_gain") : none;
-        if (member_is_number(gain, "value") && !isnan(number_at(method, "reliance.value")))
+        json_t *own = json_object_get(method, score);
+        /* The baseline has no gain, and stands at 0. */
+        if (i == 0 && g_str_equal(score, "balanced_gain"))
+            own = json_pack("{si}", "value", 0);
+        else
+            own = json_is_object(own) ? json_incref(own) : json_pack("{sO*}", "value", own);
+        if (member_is_number(own, "value") && !isnan(number_at(method, "reliance.value")))
             json_array_append_new(series,
                                   json_pack("{ss sO sO}", "name", json_text_or(method, "title", ""),
-                                            "x", json_at(method, "reliance"), "y", gain));
+                                            "x", json_at(method, "reliance"), "y", own));
+        json_decref(own);
     }
     if (json_array_size(series) < 2)
         json_array_clear(series);
     return json_pack("{ss ss ss so}", "kind", "scatter", "x_title", "Reliance (points)", "y_title",
-                     "Gain in balanced score", "series", series);
+                     title, "series", series);
+}
+
+static void exhibit_trade_offs(exhibits *self, const json_t *methods) {
+    static const struct {
+        const char *name, *score, *title, *words;
+    } PLOTS[] = {
+        {"trade-off", "balanced_gain", "Gain in balanced score", "gain in the balanced score"},
+        {"trade-off-against", "against_topic", "Score against the topic",
+         "score on texts whose label is unusual for their topic,"},
+        {"trade-off-plain", "plain", "Plain score", "score on all texts"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(PLOTS); i++)
+        exhibit_figure(self, PLOTS[i].name,
+                       trade_off_figure(methods, PLOTS[i].score, PLOTS[i].title),
+                       "Each method's %s against its reliance on the topic. Lines are 95%% "
+                       "intervals. Higher and further left is better.",
+                       PLOTS[i].words);
 }
 
 static void exhibit_methods(exhibits *self, const json_t *result, json_t *methods) {
@@ -157,14 +178,15 @@ static void exhibit_methods(exhibits *self, const json_t *result, json_t *method
             "The excess gap is their difference less that with shuffled topics, with its "
             "95%% interval.",
             json_text_or(result, "score", ""));
+}
+
+static void exhibit_fixes(exhibits *self, const json_t *result, json_t *methods) {
     exhibit_figure(
         self, "gains",
         intervals_figure(methods, (interval_paths){"title", "balanced_gain"},
                          json_pack("{ss si}", "x_title", "Gain in balanced score", "reference", 0)),
         "Each fix's gain in the balanced score over no fix, with its 95%% interval.");
-    exhibit_figure(self, "trade-off", trade_off_figure(methods),
-                   "Each method's gain in the balanced score against its reliance on the topic, "
-                   "with 95%% intervals. Higher and further left is better.");
+    exhibit_trade_offs(self, methods);
     exhibit_table(
         self, "probes",
         tabular_new(json_incref(json_at(methods, "0.probe.accuracy") ? methods : NULL),
@@ -230,6 +252,7 @@ void exhibits_of_audit(exhibits *self, const json_t *result, const json_t *map) 
     exhibit_labels(self, result);
     exhibit_data(self, result);
     exhibit_methods(self, result, methods);
+    exhibit_fixes(self, result, methods);
     for (size_t i = 0; i < json_array_size(methods); i++)
         exhibit_gap(self, result, json_array_get(methods, i));
     exhibit_table(self, "masked-words",

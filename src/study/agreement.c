@@ -42,6 +42,10 @@ static emo_status read_files(const settings *options, const progress *listener, 
     for (; all->count < count; all->count++)
         TRY(corpus_read(paths[all->count], &reading, CORPUS_LABELS, listener,
                         &all->files[all->count], error));
+    for (size_t a = 0; a < count; a++) {
+        const settings own = {.data = paths[a], .reading = reading, .manifest = options->manifest};
+        TRY(manifest_add_corpus(&own, all->files[a], NULL, error));
+    }
     return EMO_OK;
 }
 
@@ -259,8 +263,6 @@ emo_status study_agreement(const settings *options, const progress *listener, st
     g_auto(panel) all = {0};
     g_auto(judgments) labels = {0}, appraisals = {0};
     TRY(read_files(options, listener, &all, error));
-    for (size_t a = 0; a < all.count; a++)
-        TRY(manifest_add_corpus(options, all.files[a], NULL, error));
     TRY(match_rows(&all, error));
     const data_options *asked = &options->reading;
     const bool both = all.files[0]->appraisals.count > 0 && (asked->appraisal || !asked->label) &&

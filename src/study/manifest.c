@@ -69,7 +69,7 @@ emo_status manifest_add_corpus(const settings *options, const corpus *data, cons
                                emo_error *error) {
     if (!options->manifest)
         return EMO_OK;
-    TRY(manifest_add_file(options, data->path, name, error));
+    TRY(manifest_add_file(options, options->data, name, error));
     const json_t *entries = json_object_get(options->manifest, "data");
     const column_names *columns = &data->columns;
     json_object_update_new(

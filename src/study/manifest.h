@@ -24,7 +24,8 @@ json_t *manifest_name(const char *text);
 /* Sets `sha256` in `entry`, as sha256sum gives it; to null unless `path` is a regular file. */
 emo_status manifest_hash_file(json_t *entry, const char *path, emo_error *error);
 
-/* `options` are those that the corpus was read with. `name` is NULL for the file's own. */
+/* `options` are those that the corpus was read with, `data` too. `name` is NULL for the file's own.
+ */
 emo_status manifest_add_corpus(const settings *options, const corpus *data, const char *name,
                                emo_error *error);
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import hashlib
 import json
 import os
 import pty
@@ -76,6 +77,8 @@ def write_data(path, seed):
             topic, label = names[row % 8], names[draw.choice([row % 8, draw.randrange(8)])]
             text = f"{NAMES[row % 5]} {['dog', 'car', 'home', 'sad'][row % 4]} {row + 80 * seed} {topic}"
             writer.writerow([text, label, topic, f"{ALL} {row}", row % 2, row // 2 % 2, topic])
+        for label in NAMES:  # copies whose labels conflict, which the report quotes
+            writer.writerow([f"{ALL} {seed}", label, SCRIPT, ALL, 0, 1, label])
 
 
 def on_terminal(command, folder):
@@ -143,7 +146,7 @@ def test_pages(folder):
             page.goto(Path(shutil.copy(path, folder / "page.htm")).as_uri())
             assert page.evaluate("window.hit") is None
             assert page.locator("img, span[size]").count() == 0
-            assert page.locator("script").count() == 2
+            assert page.locator("script:not([type='application/json'])").count() == 1
             text = page.locator("main").text_content()
             assert "=cmd()" in text
             assert not has_controls(text + page.title())
@@ -175,6 +178,9 @@ def test_workbooks(folder):
 def test_json_and_plain_files(folder):
     for path in written(folder, "*.json"):
         assert json.loads(path.read_bytes())
+    for path in written(folder, "*audit/manifest.json"):
+        digest = hashlib.sha256((folder / DATA).read_bytes()).hexdigest()
+        assert json.loads(path.read_bytes())["data"][0]["sha256"] == digest
     for path in written(folder, "*.tex") + written(folder, "methods.txt"):
         assert not has_controls(path.read_text(encoding="utf-8")), path
     for path in written(folder, "*.bib"):

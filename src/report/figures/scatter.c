@@ -10,7 +10,11 @@ extent paint_scatter(canvas *page, const json_t *figure) {
     axis across = EMPTY_AXIS, up = EMPTY_AXIS;
     for (size_t i = 0; i < count; i++) {
         axis_include_estimate(&across, json_object_get(json_array_get(series, i), "x"));
-        axis_include_estimate(&up, json_object_get(json_array_get(series, i), "y"));
+        const json_t *y = json_object_get(json_array_get(series, i), "y");
+        axis_include_estimate(&up, y);
+        /* Or differences of a hundredth of a point would fill the plot. */
+        axis_include(&up, number_of(y, "value") - 0.5);
+        axis_include(&up, number_of(y, "value") + 0.5);
     }
     axis_fit(&across, Y_AXIS_ROOM, RIGHT);
     axis_fit(&up, BOTTOM, EDGE + GAP);
