@@ -229,3 +229,33 @@ emo_status association_measure(const topic_table *table, uint64_t seed, const pr
     out->explained.radius = fmax(out->explained.radius, t_quantile(INFINITY) * chance_spread);
     return significant ? mark_cells(test, significant, error) : EMO_OK;
 }
+
+/* The share that the counted topics explain together with `added`, which may be -1. */
+static emo_status share_with_topic(const topic_table *counted, const topic_table *all,
+                                   int32_t added, double *share, emo_error *error) {
+    const sample *data = all->data;
+    AUTO_FREE int32_t *row_topics = NULL;
+    AUTO(topic_table) table = NULL;
+    AUTO(permutation_test) test = NULL;
+    TRY_ALLOC(row_topics, data->rows, error);
+    for (size_t row = 0; row < data->rows; row++)
+        row_topics[row] = all->row_topics[row] == added ? added : counted->row_topics[row];
+    TRY(topic_table_new(data, row_topics, all->topics, &table, error));
+    TRY(permutation_test_new(table, &test, error));
+    *share = explained_share(test, table->sizes, table->counts);
+    return EMO_OK;
+}
+
+emo_status association_sorting_radius(const topic_table *counted, const topic_table *all,
+                                      double slip, double *radius, emo_error *error) {
+    double without = 0, squares = 0;
+    TRY(share_with_topic(counted, all, -1, &without, error));
+    for (size_t topic = 0; topic < all->topics; topic++) {
+        double with = without;
+        if (all->sizes[topic] > counted->sizes[topic])
+            TRY(share_with_topic(counted, all, (int32_t)topic, &with, error));
+        squares += pow(with - without, 2);
+    }
+    *radius = t_quantile(INFINITY) * sqrt(slip * (1 - slip) * squares);
+    return EMO_OK;
+}

@@ -23,4 +23,9 @@ typedef struct association {
 emo_status association_measure(const topic_table *table, uint64_t seed, const progress *listener,
                                association *out, bool *significant, emo_error *error);
 
+/* `counted` is `all` without some topics. This is the radius that the association gains if each of
+ * those could have been counted, with the chance `slip`. */
+emo_status association_sorting_radius(const topic_table *counted, const topic_table *all,
+                                      double slip, double *radius, emo_error *error);
+
 #endif

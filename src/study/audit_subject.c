@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* About this share of the clusters of planted feelings get past the list of emotion words. */
+#define FEELINGS_MISSED 0.1
+
 static bool labels_vary(const corpus *source) {
     const label_set *labels = &source->labels;
     for (size_t at = labels->count; at < source->rows * labels->count; at++)
@@ -165,8 +168,11 @@ emo_status audit_subject_measure(audit_subject *subject, const progress *listene
                                  emo_error *error) {
     TRY(take_labels(subject, error));
     TRY(take_view(subject, listener, &subject->topics, error));
-    if (subject->check.set)
+    if (subject->check.set) {
         TRY(take_view(subject, listener, &subject->check, error));
+        TRY(association_sorting_radius(subject->topics.headline, subject->topics.all,
+                                       FEELINGS_MISSED, &subject->sorting_radius, error));
+    }
     TRY(list_cells(subject, listener, error));
     return topic_table_weights(subject->topics.headline, &subject->weights, error);
 }

@@ -32,10 +32,11 @@ typedef struct audit_subject {
     float *lowest, *highest; /* [labels]: what 0 and 1 of the truth stand for */
 
     topic_view topics;
-    topic_view check;    /* found again with the labels erased; `set` is NULL for given topics */
-    topic_table *listed; /* of every topic and every row */
-    bool *significant;   /* [topics, labels], in `listed` */
-    float *weights;      /* [rows, labels], that balance topics.headline */
+    topic_view check;      /* found again with the labels erased; `set` is NULL for given topics */
+    double sorting_radius; /* of topics.tie, from which clusters are seen to name feelings */
+    topic_table *listed;   /* of every topic and every row */
+    bool *significant;     /* [topics, labels], in `listed` */
+    float *weights;        /* [rows, labels], that balance topics.headline */
 
     float *truth, *present_above; /* what `data` points to */
     int32_t *units;

@@ -57,16 +57,29 @@ static finding judge_association(const audit_subject *subject, const topic_view 
                         is_mostly_tiny_topics(view->headline), REASON_TOPICS_TOO_SMALL);
 }
 
+/* Unless the erased topics show a tie, the value is mostly that of the clusters of feelings which
+ * happened not to be recognised. More rows would not settle that. */
+static finding with_sorting_doubt(const audit_subject *subject, finding judged) {
+    estimate *tie = &judged.estimate;
+    const bool outweighs = subject->sorting_radius > tie->radius;
+    tie->radius = hypot(tie->radius, subject->sorting_radius);
+    const bool unsettled = judged.verdict == VERDICT_NEGLIGIBLE
+                               ? fabs(tie->value) + tie->radius > subject->options->margin
+                               : judged.reason == REASON_WIDE_INTERVAL && outweighs;
+    return unsettled ? finding_overruled(judged, VERDICT_INCONCLUSIVE, REASON_TOPICS_ARE_LABELS)
+                     : judged;
+}
+
 data_findings judge_data(const audit_subject *subject) {
     const finding check = judge_association(subject, &subject->check);
-    return (data_findings){confirmed(subject, judge_association(subject, &subject->topics), check),
-                           check};
+    const finding first = confirmed(subject, judge_association(subject, &subject->topics), check);
+    return (data_findings){
+        check.verdict == VERDICT_FOUND ? first : with_sorting_doubt(subject, first), check};
 }
 
 /* Without an association there is nothing to rely on, which is as sure as its absence is. */
-static finding judge_reliance(const audit_subject *subject, const topic_view *view,
+static finding judge_reliance(const audit_subject *subject, const topic_view *view, finding tie,
                               estimate reliance) {
-    const finding tie = judge_association(subject, view);
     if (isnan(tie.estimate.value))
         return tie;
     if (view->tie.p <= ASSOCIATION_GATE)
@@ -105,15 +118,17 @@ static verdict_reason why_invalid(const audit_plan *plan, const method_scores *s
 
 method_findings judge_method(const audit_subject *subject, const audit_plan *plan,
                              const method_scores *scores) {
+    const data_findings data = judge_data(subject);
     method_findings found;
-    found.reliance_check = judge_reliance(subject, &subject->check, scores->reliance_check);
+    found.reliance_check =
+        judge_reliance(subject, &subject->check, data.check, scores->reliance_check);
     const finding reliance =
-        unless_blind(judge_reliance(subject, &subject->topics, scores->reliance),
+        unless_blind(judge_reliance(subject, &subject->topics, data.association, scores->reliance),
                      scores->reliance_visible < LEAST_VISIBLE_SHARE, REASON_INSEPARABLE);
     /* Reliance is relative to the tie, so a faint tie that outlasts the erasure confirms nothing.
      */
-    found.reliance = confirmed(subject, confirmed(subject, reliance, found.reliance_check),
-                               judge_data(subject).check);
+    found.reliance =
+        confirmed(subject, confirmed(subject, reliance, found.reliance_check), data.check);
     /* Labels that were learnt by heart hide reliance, and cannot feign it. */
     found.reliance =
         unless_blind(found.reliance, scores->in_sample && !isnan(found.reliance.estimate.value),

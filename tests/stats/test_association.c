@@ -63,6 +63,25 @@ static void an_even_table_has_the_interval_of_chance(void **state) {
     assert_near(found.radius, 1.96 * sqrt(8) * unit, 0.6 * unit);
 }
 
+/* Two even topics are counted. A third holds one label alone, and raises the share from 0. */
+static void a_topic_that_could_have_been_counted_widens_the_interval(void **state) {
+    (void)state;
+    AUTO_FREE simulation *rows = simulation_new(TASK_SINGLE, 2, 3);
+    for (int row = 0; row < 300; row++)
+        simulation_add_single(rows, row / 100, row < 200 ? row % 2 : 0, 0);
+    AUTO(topic_table) all = simulation_table(rows);
+    for (int row = 200; row < 300; row++)
+        rows->topics[row] = -1;
+    AUTO(topic_table) counted = simulation_table(rows);
+
+    const double entropy = log(3) - 2 * log(2) / 3, share = 100 * (1 - 2 * log(2) / 3 / entropy);
+    double radius;
+    assert_ok(association_sorting_radius(counted, all, 0.1, &radius, &error));
+    assert_near(radius, 1.96 * 0.3 * share, 0.001);
+    assert_ok(association_sorting_radius(all, all, 0.1, &radius, &error));
+    assert_near(radius, 0, 0);
+}
+
 static void cells_are_tested_exactly_and_corrected(void **state) {
     (void)state;
     assert_near(fisher_p(12, 40, 30, 200), 0.0100359986, 1e-9);
@@ -171,6 +190,7 @@ int main(void) {
         cmocka_unit_test(the_thesis_table_gives_its_npmi),
         cmocka_unit_test(explained_entropy_matches_scikit_learn),
         cmocka_unit_test(an_even_table_has_the_interval_of_chance),
+        cmocka_unit_test(a_topic_that_could_have_been_counted_widens_the_interval),
         cmocka_unit_test(cells_are_tested_exactly_and_corrected),
         cmocka_unit_test(rows_of_one_unit_are_one_piece_of_evidence),
         cmocka_unit_test(one_topic_has_no_association),
