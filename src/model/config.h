@@ -65,8 +65,7 @@ typedef struct head_config {
     float input_dropout;
     int hidden_count;
     hidden_layer hidden[MAX_HIDDEN_LAYERS];
-    int topics;    /* classes of the adversary, which reads what the output layer reads; 0: none */
-    bool confuses; /* what lies below the adversary learns from a loss of its own; see head.h */
+    int topics; /* classes of the adversary, which reads what the output layer reads; 0: none */
 } head_config;
 
 typedef struct model_config {

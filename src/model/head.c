@@ -27,10 +27,6 @@ void head_carve(const model *network, bool training, int texts, arena *memory,
         buffers->d_topic_logits = arena_take(memory, texts, head->topics * sizeof(float));
         buffers->d_from_topics = arena_take(memory, texts, row);
     }
-    if (training && head->confuses) {
-        buffers->d_confusion = arena_take(memory, texts, head->topics * sizeof(float));
-        buffers->confusion_totals = arena_take(memory, 1, sizeof(loss_totals));
-    }
 }
 
 static linear_op hidden_op(const model *network, const head_buffers *b, int layer, int texts) {
@@ -86,11 +82,8 @@ void head_backward(const model *network, stream *queue, const head_buffers *buff
     if (head->topics) {
         /* The adversary learns the topic; what lies below it learns to hide it (thesis, 3.3). */
         const linear_op adversary = top_op(network, buffers, MODULE_ADVERSARY, texts);
-        if (head->confuses) /* the next call overwrites the adversary's gradients */
-            queue->ops->linear_backward(queue, &adversary, buffers->d_confusion,
-                                        buffers->d_from_topics, false);
         queue->ops->linear_backward(queue, &adversary, buffers->d_topic_logits,
-                                    head->confuses ? NULL : buffers->d_from_topics, false);
+                                    buffers->d_from_topics, false);
         if (d_top)
             queue->ops->add_scaled(queue, d_top, buffers->d_from_topics, &step->reversal,
                                    (size_t)texts *

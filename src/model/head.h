@@ -12,9 +12,6 @@ typedef struct head_buffers {
     float *saved[MAX_HIDDEN_LAYERS];
     float *logits, *d_logits; /* without outputs, `logits` is the last of `values` */
     float *topic_logits, *d_topic_logits, *d_from_topics;
-    /* If the head confuses: what is reversed in place of d_topic_logits, and its unread totals. */
-    float *d_confusion;
-    loss_totals *confusion_totals;
 } head_buffers;
 
 void head_carve(const model *network, bool training, int texts, arena *memory,

@@ -163,7 +163,6 @@ static emo_status make_model(const classifier *self, int outputs, fitted *fit, e
                          .trainable = true};
     setup.config.head.outputs = outputs;
     setup.config.head.topics = fit->job.topics;
-    setup.config.head.confuses = fit->job.data.topic_offsets;
     fit->inputs = classifier_model_inputs(fit->job.inputs);
     const classifier_ops *kind = classifier_ops_of(self->kind);
     if (kind->start)

@@ -8,7 +8,7 @@
 #include "study/method_tie.h"
 
 /* Stronger, and the hidden layer fools the adversary by saying more about the topic, not less. */
-static const float USUAL_LAMBDA = 0.3F;
+static const float USUAL_LAMBDA = 0.2F;
 
 /* For a topic that no training row of the label has, or that a linear guess puts below 0. */
 static const float LEAST_CHANCE = 1e-3F;

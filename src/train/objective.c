@@ -25,13 +25,8 @@ static tables topic_tables(const head_config *head, const train_data *data, int 
                      data->topic_offsets);
 }
 
-static tables confusion_tables(const head_config *head, const train_data *data, int texts) {
-    const tables topics = topic_tables(head, data, texts);
-    return tables_at(topics.end, head->confuses ? topics.cells : 0, false);
-}
-
 size_t objective_size(const head_config *head, const train_data *data, int texts) {
-    return confusion_tables(head, data, texts).end;
+    return topic_tables(head, data, texts).end;
 }
 
 static void scale_columns(float *matrix, int rows, int stride, int columns, double factor) {
@@ -92,20 +87,10 @@ static void weigh_rows(const float *row_weights, int width, const int32_t *rows,
             weights[(size_t)r * width + c] *= row_weights[(size_t)rows[r] * width + c];
 }
 
-/* The confusion loss (Tzeng et al. 2015) is least when the adversary adds nothing to its offsets.
- * Its weights are negative, since its gradient is reversed on the way down. */
-static void fill_confusion(int classes, int count, tables topics, tables at, float *host) {
-    for (size_t first = 0; first < (size_t)count * classes; first += classes) {
-        memcpy(host + at.values + first, host + topics.offsets + first, classes * sizeof *host);
-        logits_to_scores(TASK_SINGLE, host + at.values + first, classes, 1);
-        host[at.weights + first] = -host[topics.weights + first];
-    }
-}
-
 void objective_fill(const head_config *head, const train_data *data, const int32_t *rows, int count,
                     int texts, float *host) {
     const tables tasks = task_tables(head, data, texts), topics = topic_tables(head, data, texts);
-    memset(host, 0, objective_size(head, data, texts) * sizeof *host);
+    memset(host, 0, topics.end * sizeof *host);
     for (int t = 0, first = 0; t < data->target_count; first += data->targets[t++].labels)
         fill_target(&data->targets[t], rows, count, head->outputs, host + tasks.values + first,
                     host + tasks.weights + first);
@@ -116,8 +101,6 @@ void objective_fill(const head_config *head, const train_data *data, const int32
     fill_topics(data->topics, head->topics, rows, count, host + topics.values,
                 host + topics.weights);
     fill_offsets(data->topic_offsets, head->topics, rows, count, topics, host);
-    if (head->confuses)
-        fill_confusion(head->topics, count, topics, confusion_tables(head, data, texts), host);
 }
 
 static void add_offsets(stream *queue, const float *filled, tables at, float *logits) {
@@ -154,14 +137,6 @@ void objective_apply(stream *queue, const head_config *head, const train_data *d
                      .weights = filled + topics.weights,
                      .gradient = buffers->d_topic_logits,
                      .totals = &totals[TOTAL_ADVERSARY]};
-    queue->ops->loss(queue, &loss);
-    if (!head->confuses)
-        return;
-    const tables confusion = confusion_tables(head, data, texts);
-    loss.targets = filled + confusion.values;
-    loss.weights = filled + confusion.weights;
-    loss.gradient = buffers->d_confusion;
-    loss.totals = buffers->confusion_totals;
     queue->ops->loss(queue, &loss);
 }
 

@@ -30,8 +30,7 @@ typedef struct train_data {
      * the choice of the epoch too. */
     const float *row_weights;   /* of each label's loss; a TASK_SINGLE row's are all alike */
     const float *offsets;       /* added to the logits while the model learns, and never after */
-    const float *topic_offsets; /* [rows, the adversary's classes]: added to its logits; a head that
-                                   confuses needs them */
+    const float *topic_offsets; /* [rows, the adversary's classes]: added to its logits */
     const int32_t *train_rows, *validation_rows;
     size_t train_count, validation_count; /* without validation rows, the last epoch is kept */
 } train_data;
