@@ -7,10 +7,17 @@
 
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 20 };
 
+static bool has_cell_among(const record *row, const char *const *names) {
+    for (size_t c = 0; row->used > 1 && c < row->used; c++)
+        if (cell_among(record_cell(row, c), names))
+            return true;
+    return false;
+}
+
 /* A failure ends the sample, no more: a wrong separator makes good quoting look bad, and a real
  * fault is met again when the rows are read. */
 static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAMPLE_ROWS],
-                            bool *names_text) {
+                            bool *names_text, size_t *header) {
     g_autoptr(record) row = record_new();
     size_t rows = 0;
     for (size_t bytes = 0; rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += row->bytes->len) {
@@ -19,17 +26,22 @@ static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAM
             widths[rows++] = row->count;
         if (failed || !row->line)
             break;
-        for (size_t c = 0; row->used > 1 && c < row->used; c++)
-            *names_text |= cell_among(record_cell(row, c), usual_text_names);
+        const bool has_text = has_cell_among(row, usual_text_names);
+        *names_text |= has_text;
+        if (!*header && (has_text || has_cell_among(row, usual_label_names) ||
+                         has_cell_among(row, usual_vague_names)))
+            *header = rows;
     }
     return rows;
 }
 
 static emo_status measure(line_reader *lines, dialect style, table_shape *out, emo_error *error) {
-    size_t widths[SAMPLE_ROWS], cut = 0;
+    size_t widths[SAMPLE_ROWS], cut = 0, header = 0 /* from 1 */;
     bool names_text = false;
     TRY(line_reader_rewind(lines, 1, false, error));
-    *out = (table_shape){style.separator, 1, sample_widths(lines, style, widths, &names_text), 0};
+    *out = (table_shape){.separator = style.separator,
+                         .width = 1,
+                         .rows = sample_widths(lines, style, widths, &names_text, &header)};
     for (size_t i = 0; i < out->rows; i++) {
         size_t alike = 0;
         for (size_t j = 0; j < out->rows; j++)
@@ -40,6 +52,9 @@ static emo_status measure(line_reader *lines, dialect style, table_shape *out, e
             out->fitting = alike;
         }
     }
+    out->headed = header > 0 && (header == 1 || 2 * header <= out->rows);
+    for (size_t i = header; out->headed && i < out->rows; i++)
+        out->headed = widths[i] == widths[header - 1];
     /* A separator that few rows have is punctuation, unless it cuts a header. */
     if (2 * cut <= out->rows && !names_text)
         out->fitting = 0;

@@ -10,6 +10,7 @@ typedef struct table_shape {
     size_t width;   /* the commonest number of cells */
     size_t rows;    /* those looked at */
     size_t fitting; /* those with `width` cells */
+    bool headed;    /* an early row has a usual name of a column, and all below are as wide */
 } table_shape;
 
 /* The best of `separators`, the earlier winning a tie; NO_SEPARATOR if none cuts most rows. */

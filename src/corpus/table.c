@@ -5,7 +5,6 @@
 #include "corpus/cell.h"
 #include "corpus/dialect.h"
 #include "corpus/foreign.h"
-#include "corpus/usual_names.h"
 
 static emo_status plain_open(table *source, const data_options *options, emo_error *error) {
     (void)options, (void)error;
@@ -56,15 +55,9 @@ static emo_status format_by_content(table *source, const data_options *options, 
     TRY(dialect_find_shape(source->lines, "\t;|,", &shape, error));
     const bool is_table = shape.fitting == shape.rows && shape.separator != ',' &&
                           (shape.separator == '\t' || shape.rows >= CONVINCING_ROWS);
-    if (is_table)
+    /* With commas, or below a title, it takes a header. */
+    if (is_table || shape.headed)
         return EMO_OK;
-    /* With commas it takes a header that names the text. */
-    TRY(line_reader_rewind(source->lines, 1, false, error));
-    TRY(delimited_next(source->lines, (dialect){shape.separator, QUOTING_NONE}, source->row,
-                       error));
-    for (size_t c = 0; shape.fitting == shape.rows && c < source->row->count; c++)
-        if (cell_among(record_cell(source->row, c), usual_text_names))
-            return EMO_OK;
     source->format = &plain_format;
     return EMO_OK;
 }

@@ -37,6 +37,21 @@ static void every_variation_reads_like_the_clean_file(void **state) {
     }
 }
 
+static size_t count_texts(const char *content) {
+    AUTO(corpus) data = NULL;
+    assert_ok(corpus_read(workspace_write("unnamed", content), NO_OPTIONS, CORPUS_TEXTS, NULL,
+                          &data, &error));
+    return data->rows;
+}
+
+static void a_header_tells_a_table_from_plain_lines(void **state) {
+    (void)state;
+    assert_int_equal(count_texts("\"id\",\"text\"\n1,\"I won, at last\"\n2,A dog bit me\n"), 2);
+    assert_int_equal(count_texts("Survey\nevent;label\nI won the race;joy\nA dog bit me;fear\n"),
+                     2);
+    assert_int_equal(count_texts("I won, at last\nA dog bit me, twice\nGot it, message\n"), 3);
+}
+
 static void a_tsv_has_quoting_only_if_all_of_it_is_valid(void **state) {
     (void)state;
     assert_reads_as("a.tsv", "text\tlabel\n\"a \"\"b\"\"\"\tx\n\"c\r\n\r\nd\"\ty\n", NO_OPTIONS,
@@ -204,6 +219,7 @@ static void noise_is_read_or_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variation_reads_like_the_clean_file),
+        cmocka_unit_test(a_header_tells_a_table_from_plain_lines),
         cmocka_unit_test(a_tsv_has_quoting_only_if_all_of_it_is_valid),
         cmocka_unit_test(a_stray_quote_in_a_csv_never_swallows_a_row),
         cmocka_unit_test(broken_tables_are_refused_by_line),

@@ -1,4 +1,4 @@
-/* Workbooks, JSON arrays and gzip. tests/real has workbooks from real writers. */
+/* Workbooks, JSON arrays and gzip. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <stdio.h>
@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "reading.h"
 
+#define FORMATS SOURCE_DIR "/tests/data/formats/"
 #define CLEAN "text,label\nI won the race,joy\nA dog bit me,fear\n"
 #define TEXT(text) "<c t='inlineStr'><is><t>" text "</t></is></c>"
 #define HEADER "<row>" TEXT("text") TEXT("label") "</row>"
@@ -78,6 +79,23 @@ static void a_sheet_reads_as_its_export(void **state) {
     assert_reads_like("a.xlsx", NO_OPTIONS,
                       "Survey,\ntext,label\n\"I & _x0041_ é\nwon\",joy\n,fear\n=SUM(1),TRUE\n"
                       "2.3,#N/A\n2.3,joy\n");
+}
+
+/* See tests/data/make_formats.py. */
+static void files_of_real_writers_read_alike(void **state) {
+    (void)state;
+    static const char *const names[] = {"libreoffice.xlsx",       "libreoffice-semicolons.csv",
+                                        "libreoffice-utf-16.txt", "openpyxl.xlsx",
+                                        "xlsxwriter.xlsx",        "xlsxwriter-inline.xlsx"};
+    g_autofree char *expected = spell_file(FORMATS "clean.csv", OPTIONS(.label = "rating,effort"));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        g_autofree char *path = g_strconcat(FORMATS, names[i], NULL);
+        g_autofree char *actual =
+            spell_file(path, OPTIONS(.label = "rating,effort",
+                                     .encoding = strstr(names[i], "utf-16") ? "utf-16" : NULL));
+        assert_string_equal(actual, expected);
+    }
+    assert_file_refused(FORMATS "libreoffice.ods", NO_OPTIONS, "save the spreadsheet as xlsx");
 }
 
 static void sheets_are_chosen_by_name_or_number(void **state) {
@@ -195,6 +213,7 @@ static void other_formats_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sheet_reads_as_its_export),
+        cmocka_unit_test(files_of_real_writers_read_alike),
         cmocka_unit_test(sheets_are_chosen_by_name_or_number),
         cmocka_unit_test(damaged_sheets_are_refused),
         cmocka_unit_test(a_small_workbook_cannot_fill_the_memory),
