@@ -19,13 +19,14 @@ static GDir *open_own(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
 }
 
-static void discard(const char *staged) {
+/* False, with errno, if the folder stays. */
+static bool discard(const char *staged) {
     g_autoptr(GDir) entries = open_own(staged);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(staged, name, NULL);
         unlink(path);
     }
-    (void)remove(staged);
+    return remove(staged) == 0 || errno == ENOENT;
 }
 
 emo_status staging_begin(const folder *target, staging **out, emo_error *error) {
@@ -34,8 +35,7 @@ emo_status staging_begin(const folder *target, staging **out, emo_error *error) 
     if (!g_str_has_suffix(folder_path(target), "/" STAGING_FOLDER)) {
         TRY(staging_finish(folder_path(target), error));
         draft->own = folder_inside(target, STAGING_FOLDER);
-        discard(folder_path(draft->own));
-        if (mkdir(folder_path(draft->own), 0777) != 0)
+        if (!discard(folder_path(draft->own)) || mkdir(folder_path(draft->own), 0777) != 0)
             return FAIL_FILE(error, "write into", folder_path(target), errno);
     }
     *out = TAKE(draft);
