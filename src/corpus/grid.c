@@ -2,6 +2,9 @@
 
 #include "corpus/cell.h"
 
+/* GLib's array and table take about so many bytes for each value when they next grow. */
+enum { INDEX_BYTES = 64, VALUES_PER_CHECK = 256 };
+
 grid grid_new(const column_list *columns) {
     return (grid){.columns = columns,
                   .values = g_ptr_array_new_with_free_func(free),
@@ -25,7 +28,9 @@ static emo_status intern(grid *cells, const record *row, size_t column, int32_t 
                 error, EMO_BAD_INPUT,
                 "line %zu, column \"%s\": the limit for a cell that is not the text is %d KiB",
                 row->line, cells->columns->names[column], MAX_NAME_BYTES >> 10);
-        value = malloc(sizeof *value + size);
+        const bool has_room = cells->values->len % VALUES_PER_CHECK != 0 ||
+                              memory_has_room(cells->values->len, INDEX_BYTES);
+        value = has_room ? malloc(sizeof *value + size) : NULL;
         if (!value)
             return FAIL_MEMORY(error, "the data file");
         *value = (grid_value){(int32_t)cells->values->len, row->line, column};

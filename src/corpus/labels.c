@@ -27,6 +27,8 @@ emo_status categories_build(const grid *cells, const char *nothing, category_set
     TRY(grid_count_values(cells, &uses, error));
     TRY_ALLOC(name_of, cells->values->len, error);
     TRY_ALLOC(out->ids, cells->rows, error);
+    if (!memory_has_room(cells->values->len, POOLED_NAME_BYTES))
+        return FAIL_MEMORY(error, "the names in a column");
     g_autoptr(name_pool) pool = name_pool_new();
     for (size_t id = 0; id < cells->values->len; id++) {
         const char *cell = grid_value_at(cells, id)->cell;

@@ -15,6 +15,9 @@ typedef struct pooled_name {
     GArray *spellings;
 } pooled_name;
 
+/* About what a name costs, in allocations that GLib does not let fail. */
+enum { POOLED_NAME_BYTES = 400 };
+
 name_pool *name_pool_new(void);
 void name_pool_free(name_pool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(name_pool, name_pool_free)

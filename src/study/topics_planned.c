@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "store/json_file.h"
 #include "store/plan.h"
 #include "study/topics.h"
 
@@ -88,6 +89,12 @@ static emo_status find_and_settle(const topic_search *search, const content_key 
     return plan_settle(search->inputs->options->plan, key, parts, COUNT_OF(parts), entry, error);
 }
 
+/* The checksum finds damage; this is for an entry that was made to match it. */
+static emo_status refuse_entry(emo_error *error) {
+    return FAIL(error, EMO_BAD_INPUT,
+                "the stored topics do not fit the texts; delete the run's folder " PLAN_FOLDER "/");
+}
+
 static emo_status restore_topics(const char *text, topic_set *set, emo_error *error) {
     json_auto_t *topics = json_loads(text, 0, NULL);
     if (!topics)
@@ -97,12 +104,11 @@ static emo_status restore_topics(const char *text, topic_set *set, emo_error *er
     for (size_t id = 0; id < set->count; id++) {
         const json_t *about = json_array_get(topics, id), *words = json_object_get(about, "words");
         topic *own = &set->topics[id];
-        own->name = g_strdup(json_string_value(json_object_get(about, "name")));
+        own->name = g_strdup(json_text_or(about, "name", ""));
         own->size = (size_t)json_integer_value(json_object_get(about, "size"));
         own->names_feelings = json_is_true(json_object_get(about, "emotion_words"));
-        own->word_count = MIN(json_array_size(words), TOPIC_WORDS);
-        for (size_t i = 0; i < own->word_count; i++)
-            own->words[i] = g_strdup(json_string_value(json_array_get(words, i)));
+        for (size_t i = 0; i < TOPIC_WORDS && json_is_string(json_array_get(words, i)); i++)
+            own->words[own->word_count++] = g_strdup(json_string_value(json_array_get(words, i)));
     }
     return EMO_OK;
 }
@@ -110,7 +116,12 @@ static emo_status restore_topics(const char *text, topic_set *set, emo_error *er
 static emo_status restore(const topic_search *search, GBytes *entry, topic_set *set,
                           emo_error *error) {
     const corpus *data = search->inputs->data;
-    const stored_set *stored = g_bytes_get_data(entry, NULL);
+    size_t bytes;
+    const stored_set *stored = g_bytes_get_data(entry, &bytes);
+    const size_t fixed =
+        sizeof *stored + data->rows * sizeof(int32_t) + map_values(search) * sizeof(float);
+    if (bytes <= fixed || ((const char *)stored)[bytes - 1] != '\0')
+        return refuse_entry(error);
     const int32_t *row_topics = (const int32_t *)(stored + 1);
     const float *map = (const float *)(row_topics + data->rows);
     *set = (topic_set){.discovered = stored->discovered,
@@ -119,7 +130,7 @@ static emo_status restore(const topic_search *search, GBytes *entry, topic_set *
                        .outliers = stored->outliers,
                        .quality = stored->quality,
                        .clustering = stored->clustering};
-    memcpy(set->saved, stored->saved, sizeof set->saved);
+    memcpy(set->saved, stored->saved, FINGERPRINT_LENGTH);
     TRY_ALLOC(set->row_topics, data->rows, error);
     for (size_t i = 0; i < data->rows; i++)
         set->row_topics[data->order[i]] = row_topics[i];
@@ -127,7 +138,11 @@ static emo_status restore(const topic_search *search, GBytes *entry, topic_set *
         TRY_ALLOC(set->map, map_values(search), error);
         memcpy(set->map, map, map_values(search) * sizeof *map);
     }
-    return restore_topics((const char *)(map + map_values(search)), set, error);
+    TRY(restore_topics((const char *)stored + fixed, set, error));
+    for (size_t i = 0; i < data->rows; i++)
+        if (row_topics[i] < OUTLIER || row_topics[i] >= (int64_t)set->count)
+            return refuse_entry(error);
+    return EMO_OK;
 }
 
 emo_status topics_find_planned(const topic_search *search, const progress *listener,
