@@ -23,7 +23,8 @@ static const spelling SYMBOLS[] = {
     {U'ı', "{\\i}"}, {U'¿', "\\textquestiondown{}"}, {U'¡', "\\textexclamdown{}"},
     {U'–', "\\textendash{}"}, {U'—', "\\textemdash{}"}, {U'‘', "{`}"}, {U'’', "{'}"},
     {U'“', "{``}"}, {U'”', "{''}"}, {U'…', "\\dots{}"}, {U'−', "$-$"}, {U'×', "$\\times$"},
-    {U'→', "$\\rightarrow$"}, {U'†', "$\\dagger$"}, {U'²', "$^2$"}, {0, NULL}};
+    {U'→', "$\\rightarrow$"}, {U'†', "$\\dagger$"}, {U'²', "$^2$"},
+    {0xfeff, "{}"}, {0xfffd, "?"} /* which LuaTeX refuses */, {0, NULL}};
 
 /* Only where they stand alone, and not within a Greek word. */
 static const spelling GREEK[] = {{U'κ', "$\\kappa$"}, {U'λ', "$\\lambda$"}, {0, NULL}};
@@ -80,7 +81,7 @@ void latex_text(GString *tex, const char *text) {
         g_string_truncate(spelt, 0);
         if (!append_letter(spelt, letter,
                            !g_unichar_isalpha(before) && !g_unichar_isalpha(after))) {
-            g_string_append_unichar(run, letter == 0xfeff ? 0xfffd : letter);
+            g_string_append_unichar(run, letter);
         } else {
             flush_run(tex, run);
             unbroken = letter == ' ' ? 0 : unbroken + 1;

@@ -1,4 +1,4 @@
-"""Markup, formulas, TeX and escapes in the user's data stay text in every output of every command."""
+"""Markup, formulas, TeX and escapes in the user's data stay text in every command's output."""
 
 import contextlib
 import csv
@@ -75,7 +75,8 @@ def write_data(path, seed):
         writer.writerow([TEXT, LABEL, TOPIC, GROUP, FIRST, SECOND, ANSWER])
         for row in range(160):
             topic, label = names[row % 8], names[draw.choice([row % 8, draw.randrange(8)])]
-            text = f"{NAMES[row % 5]} {['dog', 'car', 'home', 'sad'][row % 4]} {row + 80 * seed} {topic}"
+            word = ["dog", "car", "home", "sad"][row % 4]
+            text = f"{NAMES[row % 5]} {word} {row + 80 * seed} {topic}"
             writer.writerow([text, label, topic, f"{ALL} {row}", row % 2, row // 2 % 2, topic])
         for label in NAMES:  # copies whose labels conflict, which the report quotes
             writer.writerow([f"{ALL} {seed}", label, SCRIPT, ALL, 0, 1, label])
@@ -207,6 +208,8 @@ def test_latex(folder, command):
     steps = [latex]
     if command == "audit":
         steps += [["bibtex", "paper"], latex, latex]
+    if command == "evaluate":
+        steps.append(["lualatex", *latex[1:]])
     for step in steps:
         done = subprocess.run(step, cwd=paper, capture_output=True, check=False)
         log = done.stdout.decode(errors="replace")
