@@ -33,7 +33,8 @@ def plan(minilm: str, roberta: str) -> dict[str, list[str]]:
             runs[f"{setting}.{name}"] = [*options, "--methods", methods]
     for setting in ("isear", "enisear-appraisals", "crowd-envent"):
         runs[f"{setting}.thesis"] = [*thesis, "--methods", "baseline"]
-        runs[f"{setting}.thesis-fixes"] = [*thesis, "--methods", "mask,grl", "--controls", "0"]
+        for fix in ("mask", "grl"):
+            runs[f"{setting}.thesis-{fix}"] = [*thesis, "--methods", fix, "--controls", "0"]
     return runs
 
 
