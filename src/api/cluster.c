@@ -66,6 +66,8 @@ static emo_status choose_role(role *self, emo_error *error) {
     if ((slurm || options->shard) && !options->output)
         return FAIL(error, EMO_BAD_INPUT,
                     "shards need -o DIR, a folder that all of them can reach");
+    if (options->no_wait && (options->fail_on || options->against))
+        return FAIL(error, EMO_BAD_INPUT, "a gate has to wait for the result; leave out --no-wait");
     if (options->shard) {
         TRY(parse_shard(options->shard, &self->part, error));
         self->part.wanted = g_getenv(STEP_VARIABLE);

@@ -89,6 +89,18 @@ static void failed_jobs_are_explained(void **state G_GNUC_UNUSED) {
     write_events("events.csv", 60, 1);
 }
 
+static void a_gate_trips_the_command_that_waits(void **state G_GNUC_UNUSED) {
+#define GATED                                                                                      \
+    "emotopic audit events.csv --label label --topic valence --held-out 0 --epochs 1 --methods "   \
+    "baseline --fail-on association -o out --on slurm --jobs 1" ENCODER
+    write_events("events.csv", 150, 1);
+    assert_refused(2, GATED " --no-wait", "leave out --no-wait");
+    assert_refused(
+        3, GATED " & until [ -f queue/waiting/102 ]; do sleep 0.02; done; run-jobs; wait $!",
+        "the gate tripped");
+    write_events("events.csv", 60, 1);
+}
+
 static void users_words_stay_words(void **state G_GNUC_UNUSED) {
 #define ODD "\"$(cat odd)\" "
     workspace_write("odd", "-it's \"$(touch hit)\" `touch hit`; %j\n#SBATCH --wait");
@@ -134,6 +146,7 @@ int main(void) {
         cmocka_unit_test_setup(nodes_need_no_sbatch, clear),
         cmocka_unit_test_setup(stopping_the_command_leaves_the_jobs, clear),
         cmocka_unit_test_setup(failed_jobs_are_explained, clear),
+        cmocka_unit_test_setup(a_gate_trips_the_command_that_waits, clear),
         cmocka_unit_test_setup(users_words_stay_words, clear),
         cmocka_unit_test_setup(standard_input_and_pipes_reach_the_nodes, clear),
         cmocka_unit_test_setup(wrong_options_are_refused, clear),
