@@ -18,6 +18,7 @@ ENISEAR = "enisear/enISEAR_appraisal_majority.tsv"
 TEXT = "hidden_emo_text"
 # Chosen by cross-validation on crowd-enVENT's training and validation files.
 RECIPE = ["--classifier", "finetune", "--learning-rate", "3e-5", "--epochs", "4"]
+RECIPE += ["--validation-share", "0"]
 
 
 def report(what: str, ours: float, published: str, digits: int = 1) -> None:
@@ -75,7 +76,7 @@ def crowd_envent(work: Path, training: list[object]) -> Path:
     layout = ("--corpus", "crowd-envent", "--json")
     if not finished.exists():
         trained = run(
-            *(BUILD / "emotopic", "train", unscored, "--validation-share", 0),
+            *(BUILD / "emotopic", "train", unscored),
             *(*layout, "--task", "multitask", "-o", model, *training),
         )
         finished.write_text(trained.output)

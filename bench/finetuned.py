@@ -45,12 +45,16 @@ def print_thesis(results: dict[str, Any]) -> None:
             if method != "baseline" or name.endswith(".thesis"):
                 gaps = part["all_topics"]
                 topics = [gaps["cross_topic"], gaps["in_topic"], gaps["gap"]]
-                fits = f"{part['collapsed']} of {part['fits']}"
+                fits = "{restarted} and {collapsed} of {fits}".format(**part)
                 findings = [interval(part[finding]) for finding in ("gap", *FINDINGS)]
                 scores = [part["control_gap"], part["balanced"], part["constant"]["in_topic"]]
                 rows.append([name, method, *topics, *findings, *scores, fits])
     headings = ["run", "method", "CrossTopic", "InTopic", "gap", "without feelings", *FINDINGS]
-    print_table("The thesis", [*headings, "control", "balanced", "constant", "collapsed"], rows)
+    print_table(
+        "The thesis",
+        [*headings, "control", "balanced", "constant", "restarted and collapsed"],
+        rows,
+    )
 
 
 def print_verdicts(results: dict[str, Any]) -> None:

@@ -143,7 +143,8 @@ static void add_fits(const audit_plan *plan, const method_scores *scores, json_t
                                         (json_int_t)place.fold, "control", (json_int_t)place.run));
     }
     json_object_update_new(part,
-                           json_pack("{sI sI so}", "fits", (json_int_t)plan->fits, "collapsed",
+                           json_pack("{sI sI sI so}", "fits", (json_int_t)plan->fits, "restarted",
+                                     (json_int_t)scores->restarted, "collapsed",
                                      (json_int_t)scores->collapsed_count, "collapsed_fits", list));
 }
 

@@ -119,6 +119,7 @@ static emo_status gather_model(const scoring_job *job, size_t nth_model, float *
         TRY(finished_fits_take(scorer->finished, index, &result, error));
         job->scores->collapsed[i] = fit_collapsed(planned, result);
         job->scores->collapsed_count += job->scores->collapsed[i];
+        job->scores->restarted += result->facts.restarted;
         if (nth_model == 0)
             add_facts(&result->facts, 1.0 / plan->folds_run, job->scores);
         keep_to_scale(scorer->subject, result->answers, fit_answer_count(planned));

@@ -46,7 +46,7 @@ typedef struct method_scores {
     double reliance_noise;   /* the share of random labels that would give all of it */
 
     bool *collapsed; /* [plan->fits] */
-    size_t collapsed_count;
+    size_t collapsed_count, restarted;
     bool in_sample; /* the scorer's */
 } method_scores;
 

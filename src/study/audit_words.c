@@ -153,6 +153,13 @@ static void fit_caveats(const audit_state *state, json_t *list) {
                                    "are listed, and are part of its scores.",
                                    state->scores[i]->collapsed_count, plan->fits,
                                    state->methods.methods[i]->name));
+    for (size_t i = 0; i < state->methods.count; i++)
+        if (state->scores[i]->restarted)
+            json_array_append_new(list,
+                                  json_sprintf("%zu of the %zu fits of %s collapsed at the first "
+                                               "try, and were trained again with another seed.",
+                                               state->scores[i]->restarted, plan->fits,
+                                               state->methods.methods[i]->name));
     if (plan->folds_run < plan->folds)
         json_array_append_new(
             list, json_sprintf("%d of %d folds %s run, so %zu of the %zu rows were tested. --folds "

@@ -40,6 +40,7 @@ static emo_status score_folds(const crossval *self, task_id id, int target_index
         const bool one_answer = fit_collapsed(&trained->planned, trained->result);
         collapsed += one_answer;
         json_object_set_new(own, "collapsed", json_boolean(one_answer));
+        json_object_set_new(own, "restarted", json_boolean(facts->restarted));
         json_object_set_new(own, "best_epoch", json_integer((json_int_t)facts->epoch));
         if (run->setup.material.topic_count)
             json_object_set_new(own, "adversary_accuracy",

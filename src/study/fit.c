@@ -167,6 +167,18 @@ emo_status fit_run(const fit *planned, stream *queue, const progress *listener, 
     AUTO(fitted) trained = NULL;
     AUTO(fit_result) result = NULL;
     TRY(classifier_fit(planned->material->model, &job, &trained, error));
+    /* Fine-tuning fails outright with some seeds (Mosbach et al. 2021), and one such fit among
+     * dozens moves a study's means by more than the effects that it looks for. */
+    const bool restarts =
+        trained->collapsed && planned->material->model->kind == CLASSIFIER_FINETUNE;
+    if (restarts) {
+        progress_note(
+            listener,
+            "A fit gave every validation row one answer, and starts again with another seed.");
+        fitted_free(TAKE(trained));
+        job.seed = rng_derive(job.seed, "restart", 0).state;
+        TRY(classifier_fit(planned->material->model, &job, &trained, error));
+    }
     TRY(fit_result_new(planned, &result, error));
     TRY((planned->material->calibrate ? answer_calibrated : answer_all)(planned, trained,
                                                                         result->answers, error));
@@ -174,7 +186,8 @@ emo_status fit_run(const fit *planned, stream *queue, const progress *listener, 
     result->facts = (fit_facts){report->history[report->best_epoch].adversary_accuracy,
                                 report->seconds,
                                 report->tokens,
-                                (uint64_t)report->best_epoch + 1,
+                                (uint32_t)report->best_epoch + 1,
+                                restarts,
                                 {NAN, NAN}};
     if (planned->probed)
         TRY(fit_probe(planned, trained, &result->facts.probe, error));

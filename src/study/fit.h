@@ -51,7 +51,8 @@ typedef struct fit_facts {
     double adversary_accuracy; /* 0 to 1 on the training rows; NaN without an adversary */
     double seconds;            /* in training steps */
     uint64_t tokens;
-    uint64_t epoch;     /* the one kept, from 1 */
+    uint32_t epoch;     /* the one kept, from 1 */
+    uint32_t restarted; /* 1 if a first try collapsed */
     probe_scores probe; /* NaN unless the fit is probed */
 } fit_facts;
 

@@ -151,6 +151,10 @@ static void collapse_is_reported(void **state G_GNUC_UNUSED) {
     json_auto_t *unvalidated = shell_json(
         "emotopic train noise.csv -o flat --epochs 1 --validation-share 0 --json" ENCODER);
     assert_true(json_is_true(member(unvalidated, "collapsed")));
+    json_auto_t *folded = shell_json(
+        "emotopic crossval noise.csv --folds 2 --classifier finetune --epochs 1 --json" ENCODER);
+    assert_true(json_is_true(member(folded, "folds/0/restarted")));
+    assert_near(number(folded, "collapsed_folds"), 2, 0);
 }
 
 static void weights_that_are_not_numbers_are_reported(void **state G_GNUC_UNUSED) {
