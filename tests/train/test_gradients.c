@@ -88,11 +88,66 @@ static void a_bag_of_words_matches_finite_differences(void **state) {
     check_gradients(&weighted, config, 5e-3);
 }
 
+static float *downloaded(const toy *corpus, const float *memory, size_t count) {
+    float *values = array_new(count, sizeof *values);
+    assert_ok(corpus->stream->ops->download(corpus->stream, values, memory, count * sizeof *values,
+                                            &error));
+    return values;
+}
+
+static double cross_entropy_of(const float *logits, const float *offsets, int count, int truth) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += exp(logits[i] + offsets[i]);
+    return log(sum) - logits[truth] - offsets[truth];
+}
+
+/* From the logits of a step without them, which has the same dropout. */
+static void weights_and_offsets_give_the_losses_of_their_definition(void **state) {
+    enum { OUTPUTS = TOY_LABELS + 1, BATCH = 8 };
+    toy fixed = *(const toy *)*state;
+    float weights[TOY_ROWS][OUTPUTS], offsets[TOY_ROWS][OUTPUTS], told[TOY_ROWS][TOY_TOPICS];
+    rng random = rng_derive(1, "offsets", 0);
+    for (int row = 0; row < TOY_ROWS; row++)
+        for (int i = 0; i < OUTPUTS; i++) {
+            weights[row][i] = i < TOY_LABELS ? 0.5F + (float)(row % 3) : (float)(row % 2);
+            offsets[row][i] = (float)rng_normal(&random);
+            told[row][i % TOY_TOPICS] = (float)rng_normal(&random);
+        }
+    AUTO(model) network = toy_model(&fixed, toy_config(false, true), PRECISION_FP32, true);
+    AUTO(trainer) plain = NULL;
+    AUTO(trainer) loop = NULL;
+    assert_ok(trainer_new(network, &fixed.data, &fixed.recipe, &plain, &error));
+    fixed.data.row_weights = weights[0];
+    fixed.data.offsets = offsets[0];
+    fixed.data.topic_offsets = told[0];
+    assert_ok(trainer_new(network, &fixed.data, &fixed.recipe, &loop, &error));
+    batches_order(plain, 0);
+    batches_order(loop, 0);
+    loss_and_gradients(plain);
+    AUTO_FREE float *logits = downloaded(&fixed, plain->pass->head.logits, BATCH * OUTPUTS);
+    AUTO_FREE float *guesses =
+        downloaded(&fixed, plain->pass->head.topic_logits, BATCH * TOY_TOPICS);
+    double sum = 0;
+    for (int i = 0; i < BATCH; i++) {
+        const int row = loop->order[i], label = (int)(2 * fixed.ratings[row]);
+        const double miss =
+            logits[i * OUTPUTS + TOY_LABELS] + offsets[row][TOY_LABELS] - fixed.ratings[row];
+        sum += weights[row][0] *
+               cross_entropy_of(logits + i * OUTPUTS, offsets[row], TOY_LABELS, label);
+        sum += fixed.data.targets[1].weight * weights[row][TOY_LABELS] * miss * miss;
+        sum += cross_entropy_of(guesses + i * TOY_TOPICS, told[row], TOY_TOPICS, fixed.topics[row]);
+    }
+    assert_near(loss_and_gradients(loop), sum / BATCH, 1e-5);
+    check_gradients(&fixed, toy_config(false, true), 5e-3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_encoder_matches_finite_differences),
         cmocka_unit_test(a_cnn_matches_finite_differences),
         cmocka_unit_test(a_bag_of_words_matches_finite_differences),
+        cmocka_unit_test(weights_and_offsets_give_the_losses_of_their_definition),
     };
     return cmocka_run_group_tests(tests, toy_new, toy_free);
 }
