@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "study/answers.h"
 #include "study/fit_probe.h"
 
