@@ -124,8 +124,9 @@ static size_t label_clusters(cluster *clusters, size_t count, size_t split_above
 
 static emo_status condensed_new(const hierarchy *tree, int min_size, standing **standings,
                                 cluster **clusters, emo_error *error) {
+    const size_t most_leaves = tree->count / min_size;
     TRY_ALLOC(*standings, 2 * tree->count - 1, error);
-    TRY_ALLOC(*clusters, 2 * (tree->count / min_size) + 1, error);
+    TRY_ALLOC(*clusters, 2 * most_leaves + 1, error);
     return EMO_OK;
 }
 
@@ -135,7 +136,7 @@ emo_status hierarchy_sizes(const hierarchy *tree, const cluster_rule *rules, siz
     AUTO_FREE cluster *condensed = NULL;
     AUTO_FREE size_t *sizes = NULL;
     TRY(condensed_new(tree, LEAST_CLUSTER, &standings, &condensed, error));
-    TRY_ALLOC(sizes, tree->count / LEAST_CLUSTER, error);
+    TRY_ALLOC(sizes, tree->count, error);
     size_t nodes = 0;
     for (size_t i = 0; i < rule_count; i++) {
         const int min_size = rules[i].min_size;
