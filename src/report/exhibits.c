@@ -30,14 +30,14 @@ static char *file_stem(const char *name) {
 }
 
 /* Declares `text`, the caption with the function's further arguments filled in. */
-#define FORMAT_CAPTION(text, caption)                                                              \
+#define FORMAT_CAPTION(caption)                                                                    \
     va_list arguments;                                                                             \
     va_start(arguments, caption);                                                                  \
     g_autofree char *text = g_strdup_vprintf(caption, arguments);                                  \
     va_end(arguments)
 
 void exhibit_table(exhibits *self, const char *name, tabular *table, const char *caption, ...) {
-    FORMAT_CAPTION(text, caption);
+    FORMAT_CAPTION(caption);
     captioned_table entry = {file_stem(name), g_steal_pointer(&text), table};
     if (table->columns->len > 1)
         g_array_append_val(self->tables, entry);
@@ -60,7 +60,7 @@ static void make_plain(json_t *value) {
 }
 
 void exhibit_figure(exhibits *self, const char *name, json_t *figure, const char *caption, ...) {
-    FORMAT_CAPTION(text, caption);
+    FORMAT_CAPTION(caption);
     g_autofree char *stem = file_stem(name);
     json_auto_t *given = figure;
     if (!json_array_size(json_object_get(given, "rows")) &&
@@ -176,7 +176,7 @@ static json_t *grid_figure(const matrix *cells) {
 
 void exhibit_matrix(exhibits *self, const char *name, const matrix *cells, const char *caption,
                     ...) {
-    FORMAT_CAPTION(text, caption);
+    FORMAT_CAPTION(caption);
     const guint before = self->tables->len;
     exhibit_table(self, name, matrix_table(cells), "%s", text);
     if (cells->scale[0] && self->tables->len > before)

@@ -84,18 +84,18 @@ typedef struct table_part {
     size_t stub, first, end;
 } table_part;
 
-#define FOR_COLUMNS(column, part)                                                                  \
-    for (size_t column = 0; column < (part)->end;                                                  \
-         column = column + 1 == (part)->stub ? (part)->first : column + 1)
+static size_t next_column(const table_part *part, size_t column) {
+    return column + 1 == part->stub ? part->first : column + 1;
+}
 
 static void append_head(GString *tex, const table_part *part) {
     g_string_append(tex, "\\begin{tabular}{@{}");
-    FOR_COLUMNS(column, part) {
+    for (size_t column = 0; column < part->end; column = next_column(part, column)) {
         const column_shape *shape = &part->shapes[column];
         g_string_append(tex, shape->estimate ? "r@{~}l" : shape->words ? "l" : "r");
     }
     g_string_append(tex, "@{}}\n\\toprule\n");
-    FOR_COLUMNS(column, part) {
+    for (size_t column = 0; column < part->end; column = next_column(part, column)) {
         const column_shape *shape = &part->shapes[column];
         g_string_append(tex, column ? " & " : "");
         g_string_append(tex, shape->estimate ? "\\multicolumn{2}{c}{" : "");
@@ -109,7 +109,7 @@ static void append_head(GString *tex, const table_part *part) {
 /* Returns the lines that it takes. */
 static int append_row(GString *tex, const table_part *part, size_t row) {
     int lines = 1;
-    FOR_COLUMNS(column, part) {
+    for (size_t column = 0; column < part->end; column = next_column(part, column)) {
         g_autofree char *text = text_at(part->table, row, column);
         g_string_append(tex, column ? " & " : "");
         const int own = append_wrapped_text(tex, text, WRAPPED_ABOVE, false);

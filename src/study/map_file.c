@@ -48,7 +48,7 @@ emo_status map_file_read(const char *folder_name, json_t **out, emo_error *error
     for (size_t line = 0, at = 0, length; at < size; line++, at += length + 1) {
         const char *end = memchr(text + at, '\n', size - at);
         length = end ? (size_t)(end - text) - at : size - at;
-        if (line && (line - 1) * MOST_POINTS / rows < json_array_size(points))
+        if (line && (line - 1) * MOST_POINTS / MAX(rows, 1) < json_array_size(points))
             continue;
         g_autofree char *cells = g_strchomp(g_strndup(text + at, length));
         const bool known = line ? !*cells || json_array_append_new(points, parse_point(cells)) == 0

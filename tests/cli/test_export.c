@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/events.h"
+#include "study/map_file.h"
 
 #define AUDIT "emotopic audit --label label --topic place --folds 2 --epochs 3 --json" FROZEN " "
 
@@ -76,6 +77,19 @@ static void an_export_repeats_itself_and_spares_other_files(void **state G_GNUC_
                                   "references.bib table-labels.csv table-labels.tex ");
 }
 
+static void a_large_map_is_sampled(void **state G_GNUC_UNUSED) {
+    g_autoptr(GString) sheet = g_string_new(NULL);
+    for (size_t row = 0; row < 50000; row++)
+        map_file_add(sheet, row + 1, 0.5F, 0.25F, row < 25000 ? -1 : 1);
+    g_string_replace(sheet, "topic\n", "topic\r\n", 1);
+    workspace_write(MAP_FILE, sheet->str);
+    json_auto_t *map = NULL;
+    assert_ok(map_file_read(".", &map, &error));
+    assert_int_equal(number(map, "rows"), 50000);
+    assert_int_equal(json_array_size(member(map, "points")), 20000);
+    assert_true(number(map, "points/9999/2") == -1 && number(map, "points/10000/2") == 1);
+}
+
 static void what_is_no_finished_run_is_refused(void **state G_GNUC_UNUSED) {
     assert_refused(2, "emotopic export missing", "holds no finished run");
     assert_refused(2, "emotopic export out -o votes", "holds the output of `emotopic agreement`");
@@ -92,6 +106,7 @@ int main(void) {
         cmocka_unit_test(the_fingerprint_follows_the_rows_and_not_their_order),
         cmocka_unit_test(tables_and_prose_hold_the_runs_numbers),
         cmocka_unit_test(an_export_repeats_itself_and_spares_other_files),
+        cmocka_unit_test(a_large_map_is_sampled),
         cmocka_unit_test(what_is_no_finished_run_is_refused),
     };
     return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
