@@ -1,4 +1,5 @@
 /* One sheet of an xlsx workbook. It reads as its export to CSV would, with rows for lines. */
+#include "corpus/cell.h"
 #include "corpus/corpus.h"
 #include "corpus/header.h"
 #include "corpus/suggest.h"
@@ -165,6 +166,15 @@ static emo_status xlsx_rewind(table *source, size_t line, bool last, emo_error *
     return EMO_OK;
 }
 
+/* Spreadsheets store 17 digits and show 15: 2.2999999999999998 is what was typed as 2.3. */
+static void shorten_number(record *row, size_t column) {
+    const char *cell = record_cell(row, column);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    double number;
+    if (row->cells[column].size > 15 && strchr(cell, '.') && cell_number(cell, &number))
+        record_replace(row, column, g_ascii_formatd(digits, sizeof digits, "%.15g", number));
+}
+
 static emo_status xlsx_next(table *source, emo_error *error) {
     (void)error;
     record *row = source->row;
@@ -176,6 +186,8 @@ static emo_status xlsx_next(table *source, emo_error *error) {
             continue;
         }
         record_add(row, (char *)source->held.data + source->held_at + sizeof cell, cell.size);
+        if (cell.kind == 'n')
+            shorten_number(row, column);
         source->held_at += sizeof cell + cell.size;
     }
     return EMO_OK;

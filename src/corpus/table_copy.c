@@ -98,7 +98,18 @@ static emo_status keep_item(table_copy *copy, const table *source, emo_error *er
     return keep(copy, item, size, error);
 }
 
-/* From the sheet itself, since a record's cells have lost the spaces around them. */
+static emo_status keep_sheet_kinds(table_copy *copy, const table *source, emo_error *error) {
+    g_autofree char *kinds = g_strnfill(source->row->count, 's');
+    sheet_cell cell;
+    for (size_t at = copy->held_taken; at < source->held_at; at += sizeof cell + cell.size) {
+        memcpy(&cell, (const char *)source->held.data + at, sizeof cell);
+        if (cell.row == source->row->line)
+            kinds[cell.column] = (char)cell.kind;
+    }
+    return keep(copy, kinds, source->row->count, error);
+}
+
+/* From the sheet itself, since a record's cells have lost their outer spaces and last digits. */
 static emo_status keep_sheet_cells(table_copy *copy, const table *source, emo_error *error) {
     size_t column = 0;
     while (copy->held_taken < source->held_at) {
@@ -127,6 +138,7 @@ emo_status table_copy_add(table_copy *copy, const table *source, emo_error *erro
                        .count = (uint32_t)source->row->count,
                        .repeats_header = table_row_is_header(source)};
     TRY(copy->format == COPY_JSON_ARRAY ? keep_item(copy, source, error)
+        : copy->format == COPY_WORKBOOK ? keep_sheet_kinds(copy, source, error)
         : copy->lines->len > 0          ? keep_lines(copy, source, error)
                                         : keep(copy, "", 0, error));
     place.cells = copy->bytes.size;

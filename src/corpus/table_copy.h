@@ -46,9 +46,11 @@ emo_status table_copy_add(table_copy *copy, const table *source, emo_error *erro
 emo_status table_copy_read(table *source, table_copy **out, emo_error *error);
 
 typedef struct copied_row {
-    const char *source; /* its lines without the last line end, or its JSON value; else "" */
-    const char *cells;  /* `count` strings, one after the other */
-    size_t count;       /* which may be more or less than the table's width */
+    /* Its lines without the last line end, its JSON value, or in a workbook the kind of each cell
+     * as corpus/worksheet.h names them; else "". */
+    const char *source;
+    const char *cells; /* `count` strings, one after the other */
+    size_t count;      /* which may be more or less than the table's width */
     bool repeats_header;
 } copied_row;
 

@@ -217,13 +217,16 @@ static emo_status write_json(writer *self, emo_error *error) {
     return flush(self, error);
 }
 
-static const char *const *workbook_row(void *user, size_t index) {
+static workbook_row sheet_row_at(void *user, size_t index) {
     writer *self = user;
-    if (self->output->copy->has_header && index == 0)
+    const table_copy *copy = self->output->copy;
+    if (copy->has_header && index == 0) {
         load_header(self);
-    else
-        load_row(self, (size_t)self->output->rows[index - self->output->copy->has_header]);
-    return self->cells;
+        return (workbook_row){self->cells, ""};
+    }
+    const size_t row = (size_t)self->output->rows[index - copy->has_header];
+    load_row(self, row);
+    return (workbook_row){self->cells, self->verbatim ? table_copy_row(copy, row).source : ""};
 }
 
 static emo_status write_file(const table_output *output, bool requoted, const char *path,
@@ -251,7 +254,7 @@ static emo_status write_file(const table_output *output, bool requoted, const ch
     for (size_t i = 0; table_copy_is_json(copy) && !as_json && i < output->count; i++)
         TRY(check_keys(copy, (size_t)output->rows[i], error));
     TRY(atomic_file_open(path, FILE_DURABLE, &self.file, error));
-    const workbook_rows sheet = {output->count + copy->has_header, self.width, workbook_row, &self};
+    const workbook_rows sheet = {output->count + copy->has_header, self.width, sheet_row_at, &self};
     TRY(g_str_equal(output->format, "xlsx") ? workbook_write(&sheet, self.file, error)
         : as_json                           ? write_json(&self, error)
                                             : write_delimited(&self, error));

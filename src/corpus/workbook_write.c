@@ -93,9 +93,21 @@ static void append_column(GString *xml, size_t column) {
     g_string_append_c(xml, (char)('A' + column % 26));
 }
 
+static void append_value(GString *xml, const char *cell, int kind) {
+    if (kind == 'b') {
+        g_string_append_printf(xml, " t=\"b\"><v>%d</v></c>", cell_truth(cell) == 1);
+        return;
+    }
+    g_string_append(xml, kind == 'n' ? "><v>" : " t=\"inlineStr\"><is><t xml:space=\"preserve\">");
+    append_text(xml, cell);
+    g_string_append(xml, kind == 'n' ? "</v></c>" : "</t></is></c>");
+}
+
 static emo_status append_row(GString *xml, const workbook_rows *rows, size_t row,
                              emo_error *error) {
-    const char *const *cells = rows->cells_of(rows->user, row);
+    const workbook_row own = rows->row_at(rows->user, row);
+    const char *const *cells = own.cells;
+    const size_t typed = strlen(own.kinds);
     g_string_printf(xml, "<row r=\"%zu\">", row + 1);
     for (size_t c = 0; c < rows->width; c++) {
         if (!*cells[c])
@@ -106,13 +118,10 @@ static emo_status append_row(GString *xml, const workbook_rows *rows, size_t row
                         "workbook takes; write another format",
                         (int)(g_utf8_offset_to_pointer(cells[c], 40) - cells[c]), cells[c],
                         MOST_CELL_CHARACTERS);
-        const bool is_number = cell_is_plain_number(cells[c]);
         append_column(g_string_append(xml, "<c r=\""), c);
-        g_string_append_printf(xml, "%zu\"%s", row + 1,
-                               is_number ? "><v>"
-                                         : " t=\"inlineStr\"><is><t xml:space=\"preserve\">");
-        append_text(xml, cells[c]);
-        g_string_append(xml, is_number ? "</v></c>" : "</t></is></c>");
+        g_string_append_printf(xml, "%zu\"", row + 1);
+        const char guess = cell_is_plain_number(cells[c]) ? 'n' : 's';
+        append_value(xml, cells[c], c < typed ? own.kinds[c] : guess);
     }
     g_string_append(xml, "</row>");
     return EMO_OK;

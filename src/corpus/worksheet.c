@@ -143,14 +143,6 @@ static emo_status open_in_sheet(void *user, const char *name, const char **attri
     return EMO_OK;
 }
 
-/* Spreadsheets store 17 digits and show 15: 2.2999999999999998 is what was typed as 2.3. */
-static void shorten_number(GString *value) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    double number;
-    if (value->len > 15 && strchr(value->str, '.') && cell_number(value->str, &number))
-        g_string_assign(value, g_ascii_formatd(digits, sizeof digits, "%.15g", number));
-}
-
 static emo_status look_up_string(sheet_reading *state, GString *value, emo_error *error) {
     const size_t *ends = state->strings->ends.data;
     char *rest;
@@ -176,11 +168,15 @@ static emo_status resolve_value(sheet_reading *state, emo_error *error) {
         return look_up_string(state, value, error);
     else if (value->len > 0 && strcmp(state->type, "b") == 0)
         g_string_assign(value, cell_truth(value->str) == 1 ? "TRUE" : "FALSE");
-    else if (is_number)
-        shorten_number(value);
-    else
+    else if (!is_number)
         unescape(value);
     return EMO_OK;
+}
+
+static char kind_of(const sheet_reading *state) {
+    if (strcmp(state->type, "n") == 0 && *state->value.text->str != '=')
+        return 'n';
+    return strcmp(state->type, "b") == 0 ? 'b' : 's';
 }
 
 static emo_status close_in_sheet(void *user, const char *name, emo_error *error) {
@@ -195,13 +191,15 @@ static emo_status close_in_sheet(void *user, const char *name, emo_error *error)
     cell_trim(&bytes, &size);
     if (size == 0)
         return EMO_OK;
+    bytes = state->value.text->str;
+    size = state->value.text->len;
     state->filled_rows += state->row_bytes == 0;
     state->row_bytes += size;
     if (state->row_bytes > MAX_ROW_BYTES)
         return FAIL(error, EMO_BAD_INPUT, "row %zu is longer than the limit of %d MiB", state->row,
                     MAX_ROW_BYTES >> 20);
     state->width = MAX(state->width, state->next_column);
-    const sheet_cell cell = {state->row, state->next_column - 1, size};
+    const sheet_cell cell = {state->row, state->next_column - 1, size, kind_of(state)};
     TRY(buffer_append(state->cells, &cell, sizeof cell, error));
     return buffer_append(state->cells, bytes, size, error);
 }

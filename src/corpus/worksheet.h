@@ -6,11 +6,13 @@
 
 #include "corpus/workbook.h"
 
-/* Each is followed by its text. Empty cells are left out, and the rest are in reading order. */
+/* Each is followed by its text as it is stored. Empty cells are left out, and the rest are in
+ * reading order. */
 typedef struct sheet_cell {
     uint32_t row;    /* from 1 */
     uint32_t column; /* from 0 */
     uint32_t size;
+    uint32_t kind; /* 'n' for a number, 'b' for a truth value, 's' for a text */
 } sheet_cell;
 
 typedef struct shared_strings {

@@ -82,20 +82,27 @@ static emo_status match_by_number(answer_table *self, const corpus *data, size_t
     return EMO_OK;
 }
 
-/* Plain lines do not say whether they have a header. It must be one word, and a likely one. */
-static bool starts_with_heading(const answer_table *self, const answer_reader *reader) {
-    const char *first = self->cells->rows ? table_copy_cell(self->cells, 0, 0) : "";
-    return self->cells->format == COPY_OTHER && answer_label(reader, first) < 0 &&
-           g_regex_match_simple("^\"?([\\w-]{0,40}(pred|answer|response|output|completion)[\\w-]*|"
-                                "labels?|emotions?|sentiment|class|rating|score)\"?$",
-                                first, G_REGEX_CASELESS, 0);
+/* Plain lines do not say whether they have a header. It must be one word that is no answer, and
+ * either a likely one or exactly the line too many. */
+static bool starts_with_heading(const answer_table *self, size_t rows,
+                                const answer_reader *reader) {
+    const table_copy *file = self->cells;
+    if (file->format != COPY_OTHER || file->rows == 0)
+        return false;
+    const char *first = table_copy_cell(file, 0, 0);
+    if (!g_regex_match_simple("^\"?\\pL[\\w.-]{0,60}\"?$", first, 0, 0) ||
+        answer_label(reader, first) >= 0)
+        return false;
+    return (file->rows == rows + 1 && *table_copy_cell(file, rows, 0)) ||
+           g_regex_match_simple("pred|answer|^\"?(labels?|response|output)\"?$", first,
+                                G_REGEX_CASELESS, 0);
 }
 
 /* One answer too few or too many would shift all that follow, so the counts must agree. */
 static emo_status match_by_position(answer_table *self, const corpus *data,
                                     const answer_reader *reader, int32_t *row_of,
                                     emo_error *error) {
-    const size_t all = data->copy->rows, first = starts_with_heading(self, reader);
+    const size_t all = data->copy->rows, first = starts_with_heading(self, all, reader);
     size_t count = self->cells->rows - first;
     while (count > all && self->cells->format == COPY_OTHER &&
            !*table_copy_cell(self->cells, first + count - 1, 0))

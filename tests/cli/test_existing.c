@@ -59,7 +59,7 @@ static void every_kind_of_file_gives_the_columns_result(void **state) {
     json_auto_t *expected = shell_json(AUDIT "a.csv --label label --predictions leaning --json");
     static const char *const cases[][2] = {
         {"tail -n +2 a.csv | cut -d, -f6 | sed 's/^j/J/; s/.*/\"&.\"/' > p.txt", "position"},
-        {"cut -d, -f6 a.csv | sed 1s/.*/prediction/ > p.csv", "position"},
+        {"cut -d, -f6 a.csv | sed 1s/.*/gpt-4/ > p.csv", "position"},
         {"(echo id,gpt; tail -n +2 a.csv | cut -d, -f1,6 | sort -r) > p.csv", "id"},
         {"(echo text,label,pred; tail -n +2 a.csv | cut -d, -f2,3,6 | sort) > p.csv", "text"},
         {"awk -F, 'NR > 1 {printf \"{\\\"row\\\":%d,\\\"label\\\":\\\"%s\\\"}\\n\", NR - 1, $6}' "

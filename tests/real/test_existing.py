@@ -52,19 +52,24 @@ def test_a_hub_model_is_audited_under_the_datas_names(run, emotopic, tmp_path):
     assert result["predictions"]["trained_on"] is None
 
 
-def test_a_workbook_is_split_into_workbooks_of_texts_and_numbers(emotopic, tmp_path):
-    frame = pd.read_csv(EVENTS).head(200).assign(code=" 007", share=0.1 + np.arange(200) / 8)
+def test_a_workbook_is_split_into_workbooks_of_the_same_values(emotopic, tmp_path):
+    more = {"code": " 007", "digits": "42", "checked": True, "share": np.arange(200) / 7}
+    frame = pd.read_csv(EVENTS).head(200).assign(**more)
     frame.loc[0, "text"] = '=HYPERLINK("a") <&> é\nnext'
-    with pd.ExcelWriter(tmp_path / "data.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "data.xlsx", engine="openpyxl") as writer:
         frame.to_excel(writer, index=False)
         writer.book.active["A2"].data_type = "s"
     out = tmp_path / "parts"
     emotopic("split", tmp_path / "data.xlsx", *COLUMNS, "--label", "emotion", "-o", out)
     files = [out / f"{part}.xlsx" for part in ("train", "validation", "test")]
     cells = [cell for file in files for row in openpyxl.load_workbook(file).active for cell in row]
-    assert {cell.data_type for cell in cells} == {"s", "n"}
-    parts = pd.concat(pd.read_excel(file, dtype={"code": str}) for file in files)
-    pd.testing.assert_frame_equal(parts.sort_values("share", ignore_index=True), frame)
+    assert {cell.data_type for cell in cells} == {"s", "n", "b"}
+
+    def rows_of(file):
+        return list(openpyxl.load_workbook(file).active.values)[1:]
+
+    written = [row for file in files for row in rows_of(file)]
+    assert sorted(written, key=lambda row: row[-1]) == rows_of(tmp_path / "data.xlsx")
 
 
 @pytest.mark.parametrize("name, folder", [("isear", "isear/isear.csv"), ("ssec", "ssec")])
