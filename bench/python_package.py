@@ -1,7 +1,8 @@
 """The Python package beside the command: python bench/python_package.py [ROWS] [ROUNDS].
 
 The command reads ISEAR from a file, and the package from a DataFrame, with no cache. They take
-turns, and each one's least time counts. Imports are timed apart: a session pays for them once.
+turns, and each one's least time counts. The audit has only its baseline, so that it is short.
+Imports are timed apart: a session pays for them once.
 """
 
 import os
@@ -36,9 +37,14 @@ def main(rows: int = 7666, rounds: int = 3) -> None:
         model.save(f"{folder}/model")
         jobs = {
             "audit": (
-                lambda: emotopic.audit(frame, no_cache=True, quiet=True),
+                lambda: emotopic.audit(frame, methods="baseline", no_cache=True, quiet=True),
                 lambda: common.emotopic(
-                    "audit", data, "--no-cache", "-o", tempfile.mkdtemp(dir=folder)
+                    "audit",
+                    data,
+                    "--methods=baseline",
+                    "--no-cache",
+                    "-o",
+                    tempfile.mkdtemp(dir=folder),
                 ),
             ),
             "embed": (

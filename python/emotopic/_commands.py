@@ -49,15 +49,14 @@ def _name_arguments(command: str, arguments: tuple[Any, ...], options: Options) 
 
 
 def _place_results(option: Options, value: Any, folders: ExitStack) -> Any:
-    """A Result stands for its folder, or where a file is wanted, for its JSON."""
+    """A Result or a fitted estimator stands for its folder, or for a FILE, its JSON."""
     if option["several"]:
         return [_place_results({**option, "several": False}, each, folders) for each in value]
-    if not isinstance(value, Result):
+    files = value.files if isinstance(value, Result) else getattr(value, "_files", None)
+    if not files:
         return value
-    if isinstance(value.files, FolderFiles):
-        folder = value.files.folder
-    else:
-        folder = folders.enter_context(scratch_folder(value.files))
+    on_disk = files.folder if isinstance(files, FolderFiles) else None
+    folder = on_disk or folders.enter_context(scratch_folder(files))
     return folder / "result.json" if takes(option, "FILE") else folder
 
 

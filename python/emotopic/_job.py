@@ -90,6 +90,7 @@ class Job:
         self._names: set[str] = set()
         self._running = False
         self._free = weakref.finalize(self, lib.emo_job_free, self.handle)
+        self._free.atexit = False  # a job that was left running may still be using it
         values = {name: value for name, value in options.items() if value is not None}
         try:
             for name in values.keys() - self._table.keys():
@@ -161,6 +162,8 @@ class Job:
             return (("no", "yes") if takes(option, "yes|") else ("false", "true"))[bool(value)]
         if name in ("data", "validation"):
             return self._table_path(name, value)
+        if hasattr(value, "fit"):
+            raise InputError(f"`{name}` takes a model that emotopic has trained, or its name")
         if _is_plain(value):
             return os.fsdecode(value) if is_path(value) else str(value)
         if takes(option, "FILE.npy"):
@@ -173,6 +176,8 @@ class Job:
             if "FILE" in option["value"]:
                 return self._table_path(name, value)
             raise InputError(f"`{name}` must name a column, unless the data is one table in memory")
+        if isinstance(value, Mapping):
+            return ",".join(f"{key}={each}" for key, each in value.items())
         return ",".join(map(str, value))
 
     def _spell_one_of_several(self, name: str, value: Any) -> str:

@@ -138,6 +138,34 @@ def test_records_and_tables_take_the_index_of_the_data(events, tiny, tmp_path):
     assert names.to_dict() == events["place"].drop(gaps).to_dict()
 
 
+def test_any_models_answers_are_audited(events, tiny, tmp_path):
+    model = emotopic.Classifier(classifier="linear", quiet=True).fit(events["body"], events["mood"])
+    options = {**COLUMNS, "topic": "place", "topic_encoder": tiny["encoder"], "quiet": True}
+    events.iloc[2, 0] = None
+    events.to_csv(tmp_path / "events.csv", index=False)
+    answers = model.predict(events["body"])
+    results = [
+        emotopic.audit(events, predictions=answers, **options),
+        emotopic.audit(tmp_path / "events.csv", predictions=answers, **options),
+        emotopic.audit(events, model=model, **options),
+    ]
+    for result in results:
+        assert result.methods.loc["baseline", "plain"] == 100
+        assert len(result.findings) == 3 and result.matrix().empty
+    assert not emotopic.audit(events, model=model, against=results[2], **options)["gate"]["tripped"]
+
+
+def test_repaired_data_comes_back_as_frames(events):
+    options = {**COLUMNS, "topic": "place", "quiet": True}
+    result = emotopic.split(events, **options)
+    parts = [result.table(name) for name in result.files if name.endswith(".jsonl")]
+    assert len(parts) > 1 and set(pd.concat(parts)["body"]) <= set(events["body"])
+    assert {"body", "mood"} <= set(result.table("train"))
+    assert set(emotopic.rebalance(events, **options).table("rebalance")["mood"]) == set(
+        events["mood"]
+    )
+
+
 def test_several_tables_go_to_one_command(events):
     first = events[["body", "mood"]]
     assert "1.00" in emotopic.agreement(first, first.copy(), **COLUMNS).summary
