@@ -161,6 +161,7 @@ emo_status emo_model_run(emo_model *self, const char *const *texts, size_t count
     for (size_t i = 0; answers && i < count * self->width; i++)
         answers[i] = NAN;
     G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&self->options);
+    TRY(threads_start(error));
     model_call call = {self, &self->job->listener, &batch, scores, .answers = answers};
     for (; call.first < batch.count; call.first += call.count) {
         call.count = MIN(BLOCK_TEXTS, batch.count - call.first);
