@@ -81,6 +81,35 @@ static void auto_takes_a_fix_only_where_there_is_bias(void **state G_GNUC_UNUSED
     assert_null(json_object_get(fair, "adversary"));
 }
 
+static void an_audit_probes_every_method_and_never_takes_the_control(void **state G_GNUC_UNUSED) {
+    json_auto_t *result = shell_json("emotopic audit biased.csv --label label --topic place -o all "
+                                     "--methods all --mask-words 1 --held-out 0 --json" FROZEN);
+    const json_t *methods = member(result, "methods");
+    assert_int_equal(json_object_size(methods), 10);
+    assert_near(number(methods, "baseline/probe/from_labels"), 90, 3);
+    assert_true(number(methods, "baseline/probe/accuracy") > 97);
+    assert_true(number(methods, "mask-specific/probe/accuracy") < 80);
+    assert_near(number(methods, "conditional-grl/adversary_accuracy"), 92, 8);
+
+    const json_t *random = member(methods, "mask-random/masked_words");
+    assert_int_equal(json_array_size(random),
+                     json_array_size(member(methods, "mask/masked_words")));
+    assert_true(number(methods, "mask-random/probe/accuracy") > 97);
+    assert_string_not_equal(json_string_value(member(result, "recommended")), "baseline");
+    json_auto_t *control =
+        shell_json("emotopic audit biased.csv --label label --topic place -o all "
+                   "--methods mask-random --mask-words 1 --held-out 0 --json" FROZEN);
+    assert_true(json_is_null(member(control, "candidate")));
+}
+
+static void a_fix_carries_over_to_another_corpus(void **state G_GNUC_UNUSED) {
+    json_auto_t *result =
+        shell_json("emotopic transfer biased.csv against.csv --label label --topic place -o across "
+                   "--methods poe,leace --repeats 1 --json" FROZEN);
+    assert_true(number(result, "pairs/0/methods/poe/gain/low") > 20);
+    assert_true(number(result, "pairs/0/methods/leace/gain/low") > 20);
+}
+
 static void topics_are_found_if_none_are_given(void **state G_GNUC_UNUSED) {
     json_auto_t *trained = shell_json("emotopic train biased.csv --label label --debias reweight "
                                       "--topic-model lda --topics 3 --validation fair.csv --json "
@@ -116,6 +145,8 @@ int main(void) {
         cmocka_unit_test(so_do_models_of_words_and_of_label_sets),
         cmocka_unit_test(ratings_stop_following_the_place),
         cmocka_unit_test(auto_takes_a_fix_only_where_there_is_bias),
+        cmocka_unit_test(an_audit_probes_every_method_and_never_takes_the_control),
+        cmocka_unit_test(a_fix_carries_over_to_another_corpus),
         cmocka_unit_test(topics_are_found_if_none_are_given),
         cmocka_unit_test(the_order_of_rows_does_not_matter),
         cmocka_unit_test(what_cannot_work_is_refused),

@@ -18,8 +18,8 @@ CUES, PLACES = ["afraid", "happy", "sad"], ["school", "hospital", "road"]
 FILLERS = ["my", "friend", "was", "at", "the", "when", "dog", "car", "today", "very", "her", "home"]
 COLUMNS = {"single": "label", "multi": "a,b,c", "rating": "level"}
 PRIOR_ROWS = 0.5
-# Our weight decay, which the references lack, moves a probability and a rating about this far.
-NEAR, NEAR_RATING = 0.04, 1.5
+# Without any fix, too, our penalised model is about this far from the unpenalised references.
+NEAR, NEAR_RATING = 0.06, 1.5
 
 
 class Corpus:
