@@ -87,7 +87,7 @@ static double award_units(const auction *sale, const double *prices, int32_t *wi
 }
 
 static void run_auction(const auction *sale, int32_t *winners) {
-    g_autofree double *prices = g_new(double, 3 * sale->parts);
+    g_autofree double *prices = g_new0(double, 3 * sale->parts);
     double *best_prices = prices + sale->parts, *kept = best_prices + sale->parts, best = -1;
     for (size_t part = 0; part < sale->parts; part++)
         prices[part] = 1;

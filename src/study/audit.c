@@ -160,6 +160,8 @@ emo_status audit_embedded(const audit_request *request, const progress *listener
  * encoder to fine-tune seldom makes good sentence embeddings, so it is not asked for any. */
 static emo_status open_models(const settings *options, const progress *listener,
                               classifier **audited, embedder **own_embedder, emo_error *error) {
+    if (answers_are_given(options) && options->embeddings)
+        return EMO_OK;
     if (answers_are_given(options))
         return embedder_open(options->topic_encoder ? options->topic_encoder : options->encoder,
                              options, listener, own_embedder, error);
@@ -184,16 +186,16 @@ emo_status audit_corpus(const settings *options, const corpus *data, const folde
     }
     TRY(open_models(options, listener, &audited, &own_embedder, error));
 
-    embedder *encoder = own_embedder ? own_embedder : audited->embedder;
+    embedder *encoder = audited && !own_embedder ? audited->embedder : own_embedder;
     audit_request request = {.model = audited, .given = given, .place = place};
     const embed_request texts = {data->texts, data->text_count, .stage = "Embedding texts"};
     /* With the user's own embeddings for the topics, only the classifier's texts need ours. */
     if (!options->embeddings)
         TRY(embedder_run(encoder, texts, listener, &vectors, &request.cut, error));
-    request.texts =
-        (topic_request){.options = options,
-                        .data = &ordered,
-                        .embedder = encoder,
-                        .embeddings = {data->text_count, embedder_about(encoder)->width, vectors}};
+    request.texts = (topic_request){
+        .options = options,
+        .data = &ordered,
+        .embedder = encoder,
+        .embeddings = {data->text_count, encoder ? embedder_about(encoder)->width : 0, vectors}};
     return audit_embedded(&request, listener, result, details, error);
 }

@@ -93,7 +93,8 @@ emo_status conflicts_find(const audit_subject *subject, json_t *result, json_t *
     AUTO_FREE copy *copies = NULL;
     AUTO_FREE conflict *found = NULL;
     TRY_ALLOC(copies, source->rows, error);
-    TRY_ALLOC(found, source->rows / 2, error);
+    const size_t pairs = source->rows / 2;
+    TRY_ALLOC(found, pairs, error);
     g_autoptr(GString) room = g_string_new(NULL);
     for (size_t row = 0; row < source->rows; row++)
         copies[row] = (copy){wording_hash(corpus_text(source, row), room), (int32_t)row};

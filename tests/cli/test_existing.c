@@ -53,6 +53,17 @@ static void a_column_of_answers_gets_reliance_and_no_gap(void **state) {
     assert_true(number(fair, RELIANCE "low") < 0 && number(fair, RELIANCE "high") > 0);
 }
 
+static void answers_with_embeddings_need_no_encoder(void **state) {
+    (void)state;
+    write_answers("a.csv", 1);
+    json_auto_t *result =
+        shell_json("emotopic embed a.csv --text text -o a.npy" ENCODER
+                   " > /dev/null && emotopic audit a.csv -o out -q --json --threads 1 "
+                   "--text text --label label --topic place --predictions leaning --embeddings "
+                   "a.npy --encoder ./nowhere");
+    assert_string_equal(text_at(result, RELIANCE "verdict"), "found");
+}
+
 static void every_kind_of_file_gives_the_columns_result(void **state) {
     (void)state;
     write_answers("a.csv", 1);
@@ -236,6 +247,7 @@ static void the_result_says_what_to_repair(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_column_of_answers_gets_reliance_and_no_gap),
+        cmocka_unit_test(answers_with_embeddings_need_no_encoder),
         cmocka_unit_test(every_kind_of_file_gives_the_columns_result),
         cmocka_unit_test(unusable_answers_are_counted_and_listed),
         cmocka_unit_test(label_sets_and_ratings_take_a_column_each),
