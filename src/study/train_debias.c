@@ -167,7 +167,7 @@ void debiasing_summarise(const debiasing *self, GString *summary) {
         g_string_append_printf(summary, "%s\n", json_text_or(audit, "recommendation", ""));
     if (self->topics)
         g_string_append_printf(summary,
-                               "Trained with %s, against %zu topics. That often lowers the plain "
+                               "The fix is %s, against %zu topics. That often lowers the plain "
                                "scores below, which reward the shortcut.\n",
                                json_text_or(self->record, "title", ""), self->topics->count);
 }

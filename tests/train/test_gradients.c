@@ -98,7 +98,7 @@ static float *downloaded(const toy *corpus, const float *memory, size_t count) {
 static double cross_entropy_of(const float *logits, const float *offsets, int count, int truth) {
     double sum = 0;
     for (int i = 0; i < count; i++)
-        sum += exp(logits[i] + offsets[i]);
+        sum += exp((double)logits[i] + offsets[i]);
     return log(sum) - logits[truth] - offsets[truth];
 }
 
