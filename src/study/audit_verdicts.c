@@ -6,6 +6,10 @@
  * look like reliance. */
 #define ASSOCIATION_GATE 0.01
 
+/* A tie within the margin can still carry reliance of several times the margin, so up to this p it
+ * is too likely to give the classifier an all-clear. */
+#define ASSOCIATION_HINT 0.05
+
 /* Below this share, a classifier could take one answer in ten from the topic and still stay within
  * the usual margin. */
 #define LEAST_VISIBLE_SHARE 0.2
@@ -87,7 +91,8 @@ static finding judge_reliance(const audit_subject *subject, const topic_view *vi
     if (is_mostly_tiny_topics(view->headline))
         return finding_without_value(REASON_TOPICS_TOO_SMALL);
     finding gated = finding_without_value(REASON_NO_ASSOCIATION);
-    gated.verdict = tie.verdict == VERDICT_NEGLIGIBLE ? VERDICT_NEGLIGIBLE : VERDICT_INCONCLUSIVE;
+    if (tie.verdict == VERDICT_NEGLIGIBLE && view->tie.p > ASSOCIATION_HINT)
+        gated.verdict = VERDICT_NEGLIGIBLE;
     gated.more_rows = tie.more_rows;
     return gated;
 }

@@ -16,9 +16,9 @@ static const struct {
     [REASON_WIDE_INTERVAL] = {"wide_interval",
                               "The interval allows both a real effect and a negligible one."},
     [REASON_REVERSED] = {"reversed", "The effect points the other way, by more than the margin."},
-    [REASON_NO_ASSOCIATION] = {"no_association",
-                               "Topic and label are not tied beyond chance, so there is nothing "
-                               "to rely on."},
+    [REASON_NO_ASSOCIATION] =
+        {"no_association", "Topic and label are not clearly tied beyond chance, so there is "
+                           "nothing to rely on, unless the tie is too faint for this many rows."},
     [REASON_MISSING_COVERAGE] =
         {"missing_coverage", "The classifier does lose on unseen topics, but topic and label are "
                              "hardly tied: that is missing coverage, and no sign of topic bias."},
