@@ -33,6 +33,13 @@ def plan(minilm: str, roberta: str) -> dict[str, list[str]]:
             runs[f"{setting}.{name}"] = [*options, "--methods", methods]
     for setting in ("isear", "enisear-appraisals", "crowd-envent"):
         runs[f"{setting}.thesis"] = [*thesis, "--methods", "baseline"]
+        runs[f"{setting}.frozen-splits"] = [
+            *thesis[:2],
+            "--classifier",
+            "frozen",
+            "--methods",
+            "baseline",
+        ]
         for fix in ("mask", "grl"):
             runs[f"{setting}.thesis-{fix}"] = [*thesis, "--methods", fix, "--controls", "0"]
     return runs
@@ -59,13 +66,13 @@ def print_thesis(results: dict[str, Any]) -> None:
 
 def print_verdicts(results: dict[str, Any]) -> None:
     rows, agreed = [], []
-    for name in sorted(name for name in results if ".thesis" not in name):
+    for name in sorted(name for name in results if ".thesis-" not in name):
         setting, classifier = name.split(".")
         frozen = results.get(f"{setting}.frozen")
         for method, part in results[name]["methods"].items():
             cells = [f"{interval(part[key])}, {part[key]['verdict']}" for key in FINDINGS]
             rows.append([setting, method, classifier, part["plain"], *cells])
-            if frozen and classifier != "frozen":
+            if frozen and not classifier.startswith("frozen"):
                 fast = frozen["methods"][method]
                 agreed += [part[key]["verdict"] == fast[key]["verdict"] for key in FINDINGS]
     print_table("The verdicts", ["setting", "method", "classifier", "score", *FINDINGS], rows)
