@@ -3,6 +3,7 @@
 # make test     installs missing Debian packages, builds, and runs the tests
 # make lint     checks the layout of all code, and lints it
 # make fuzz     fuzzes each parser for SECONDS of CPU time, under sanitizers
+# make options  writes docs/options.md anew from the table of options
 # make install  builds, and installs under PREFIX
 # make deb      makes a Debian package in dist/
 # make wheel    makes a self-contained Python wheel in dist/
@@ -16,7 +17,7 @@ CMAKE_FLAGS ?=
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint fuzz install deb wheel packages clean
+.PHONY: all demo test lint fuzz options install deb wheel packages clean
 
 all:
 	$(configure)
@@ -43,6 +44,9 @@ lint:
 fuzz:
 	@scripts/install-packages clang libclang-rt-dev libomp-dev llvm
 	tests/fuzz/run $(SECONDS)
+
+options: all
+	$(BUILD)/cli/manual markdown >docs/options.md
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -9,7 +9,7 @@ set_target_properties(cli PROPERTIES
   OUTPUT_NAME emotopic
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_executable(manual manual/main.c help.c)
+add_executable(manual manual/main.c manual/markdown.c manual/roff.c help.c)
 target_link_libraries(manual PRIVATE emotopic PkgConfig::GLIB)
 set(page ${PROJECT_BINARY_DIR}/emotopic.1)
 add_custom_command(OUTPUT ${page} COMMAND manual > ${page} DEPENDS manual)

@@ -1,122 +1,100 @@
-/* Prints the man page, drawn from the library's lists of commands and options. Run by the build. */
+/* manual [markdown]: prints the man page, or the same reference in Markdown, from the library's
+ * lists of commands and options. */
 #include <emotopic.h>
 #include <glib.h>
 #include <stdio.h>
 
 #include "../help.h"
+#include "format.h"
 
-/* One line of text, of which roff takes nothing for a request or a typographer's sign. */
-static void print_line(const char *macro, const char *text) {
-    printf("%s\\&", macro);
-    for (const char *at = text; *at; at++) {
-        const char *escape = *at == '-'    ? "\\-"
-                             : *at == '\\' ? "\\e"
-                             : *at == '\'' ? "\\(aq"
-                             : *at == '`'  ? "\\(ga"
-                             : *at == '"'  ? "\\(dq"
-                                           : NULL;
-        fputs(escape ? escape : (char[]){*at, '\0'}, stdout);
-    }
-    putchar('\n');
-}
-
-/* An option that several commands share is described once, under OPTIONS. */
+/* An option that several commands share is described once, after the commands. */
 typedef struct shared_option {
     emo_option option;
-    GString *commands;
+    guint64 commands; /* bit i stands for emo_command_at(i) */
 } shared_option;
 
-static void print_option(const emo_option *option) {
-    g_autofree char *flag = help_flag(option), *meaning = help_meaning(option);
-    print_line(".TP\n.B ", flag);
-    print_line("", meaning);
-}
-
-static void gather(GArray *shared, const emo_option *option, const char *command) {
+static void gather(GArray *shared, const emo_option *option, size_t command) {
+    const shared_option fresh = {*option, (guint64)1 << command};
     for (guint i = 0; i < shared->len; i++) {
-        const shared_option *known = &g_array_index(shared, shared_option, i);
+        shared_option *known = &g_array_index(shared, shared_option, i);
         if (g_str_equal(known->option.name, option->name) &&
             g_str_equal(known->option.help, option->help)) {
-            g_string_append_printf(known->commands, ", %s", command);
+            known->commands |= fresh.commands;
             return;
         }
     }
-    const shared_option fresh = {*option, g_string_new(command)};
     g_array_append_val(shared, fresh);
 }
 
-/* The first section of a command's options names its files, which are its own. */
-static void print_command(const emo_command *command, const emo_job *job, GArray *shared) {
-    g_autofree char *usage = help_usage(command, job);
-    g_autofree char *summary = g_strconcat(command->summary, ". For example:", NULL);
-    print_line(".SS ", usage);
-    print_line("", summary);
-    print_line(".IP\n.EX\n", command->example);
-    puts(".EE");
-    const char *files = NULL;
-    emo_option option;
-    for (size_t i = 0; emo_job_option_at(job, i, &option); i++) {
-        files = files ? files : option.section;
-        if (option.section == files)
-            print_option(&option);
-        else
-            gather(shared, &option, command->name);
+/* "audit, train", or "all but table, export" where that is shorter. */
+static char *name_commands(guint64 commands) {
+    g_autoptr(GString) with = g_string_new(NULL);
+    g_autoptr(GString) without = g_string_new(NULL);
+    emo_command command;
+    for (size_t i = 0; emo_command_at(i, &command); i++) {
+        GString *list = commands >> i & 1 ? with : without;
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", command.name);
     }
+    if (with->len <= 2 * without->len)
+        return g_strdup(with->str);
+    return g_strconcat(without->len ? "all but " : "all", without->str, NULL);
 }
 
-static void print_shared(GArray *shared) {
+static void print_option(const manual_format *format, const emo_option *option,
+                         const char *commands) {
+    g_autofree char *flag = help_flag(option), *meaning = help_meaning(option);
+    format->option(flag, meaning, commands);
+}
+
+/* The first section of a command's options names its files, which are its own. */
+static bool print_commands(const manual_format *format, GArray *shared) {
+    emo_command command;
+    for (size_t c = 0; emo_command_at(c, &command); c++) {
+        emo_job *job;
+        if (emo_job_new(command.name, &job, NULL) != EMO_OK)
+            return false;
+        g_autofree char *usage = help_usage(&command, job);
+        format->command(&command, usage);
+        const char *files = NULL;
+        emo_option option;
+        for (size_t i = 0; emo_job_option_at(job, i, &option); i++) {
+            files = files ? files : option.section;
+            if (option.section == files)
+                print_option(format, &option, NULL);
+            else
+                gather(shared, &option, c);
+        }
+        emo_job_free(job);
+    }
+    return true;
+}
+
+static void print_shared(const manual_format *format, const GArray *shared) {
     g_autoptr(GPtrArray) sections = g_ptr_array_new();
     const shared_option *all = (const shared_option *)shared->data;
     for (guint i = 0; i < shared->len; i++)
         if (!g_ptr_array_find(sections, all[i].option.section, NULL))
             g_ptr_array_add(sections, (gpointer)all[i].option.section);
     for (guint s = 0; s < sections->len; s++) {
-        print_line(".SS ", sections->pdata[s]);
+        format->section(sections->pdata[s]);
         for (guint i = 0; i < shared->len; i++) {
             if (all[i].option.section != sections->pdata[s])
                 continue;
-            print_option(&all[i].option);
-            print_line(".br\n.I ", all[i].commands->str);
-            g_string_free(all[i].commands, TRUE);
+            g_autofree char *commands = name_commands(all[i].commands);
+            print_option(format, &all[i].option, commands);
         }
     }
 }
 
-static const char OPENING[] =
-    ".ad l\n.nh\n"
-    ".SH NAME\nemotopic \\- find and fix topic bias in labelled corpora and their classifiers\n"
-    ".SH SYNOPSIS\n.B emotopic\n.I COMMAND\n.RI [ options ]\n"
-    ".SH DESCRIPTION\n" HELP_PURPOSE
-    "Standard output holds only the result; notes, progress and errors go to standard error.\n"
-    ".SH COMMANDS";
-
-static const char CLOSING[] =
-    ".SH EXIT STATUS\n"
-    ".TP\n0\ndone, whatever the verdict\n"
-    ".TP\n1\nfailed: the disk, the network, memory or training\n"
-    ".TP\n2\nbad usage or bad input\n"
-    ".TP\n3\na gate such as \\-\\-fail\\-on tripped\n"
-    ".SH ENVIRONMENT\n"
-    ".TP\n.B HF_HOME, HF_TOKEN, HF_ENDPOINT, HF_HUB_OFFLINE\n"
-    "where models are kept and fetched, as for huggingface_hub\n"
-    ".TP\n.B XDG_CACHE_HOME\nholds emotopic/, a cache of embeddings that may be deleted\n"
-    ".TP\n.B OMP_NUM_THREADS\nthe default of \\-\\-threads\n"
-    ".TP\n.B SSL_CERT_FILE\ntrusted certificates, in place of the system's\n"
-    ".SH SEE ALSO\nThe manual, in share/doc/emotopic/docs under the prefix of the installation.";
-
-int main(void) {
-    printf(".TH EMOTOPIC 1 \"\" \"emotopic %s\" \"User Commands\"\n%s\n", emo_version(), OPENING);
+int main(int count, char **words) {
+    const bool markdown = count > 1 && g_str_equal(words[1], "markdown");
+    const manual_format *format = markdown ? &markdown_format : &roff_format;
     g_autoptr(GArray) shared = g_array_new(FALSE, FALSE, sizeof(shared_option));
-    emo_command command;
-    for (size_t i = 0; emo_command_at(i, &command); i++) {
-        emo_job *job;
-        if (emo_job_new(command.name, &job, NULL) != EMO_OK)
-            return 1;
-        print_command(&command, job, shared);
-        emo_job_free(job);
-    }
-    puts(".SH OPTIONS\nEach is followed by the commands that take it.");
-    print_shared(shared);
-    puts(CLOSING);
+    format->opening();
+    if (!print_commands(format, shared))
+        return 1;
+    fputs(format->before_sections, stdout);
+    print_shared(format, shared);
+    fputs(format->closing, stdout);
     return fflush(stdout) != 0 || ferror(stdout);
 }
