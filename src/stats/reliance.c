@@ -6,6 +6,10 @@
 /* One-hot labels sum to 1, so their covariance is singular: directions below this are dropped. */
 #define RANK_TOLERANCE 1e-10
 
+/* Reliance on ratings varies this much more between samples than its rows suggest; see
+ * docs/calibration.md. */
+#define RATING_SPREAD 1.2
+
 /* The regression's columns are [truth, answers, leanings], each `labels` wide. */
 typedef struct regression {
     const topic_table *table;
@@ -157,6 +161,7 @@ static emo_status reliance_of_labels(const regression *fit, int first, int end, 
     out->radius =
         hypot(100 * interval_radius(products, data->unit_count) / total.size,
               out->value * interval_radius(agreements, data->unit_count) / total.agreement);
+    out->radius *= data->task == TASK_RATING ? RATING_SPREAD : 1;
     if (!isfinite(out->value) || !isfinite(out->radius))
         *out = (estimate){NAN, NAN};
     return EMO_OK;
