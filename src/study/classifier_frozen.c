@@ -6,8 +6,8 @@
 /* A mean square of 1 suits the head's initial weights and rate, whatever the encoder. */
 static const float FEATURE_SIZE = 1;
 
-/* Chosen on validation rows of five tasks; docs/method.md has the scores. Strong weight decay does
- * what a logistic regression's penalty does, and leaves early stopping little to do. */
+/* Chosen on validation rows of five tasks; docs/training.md has the scores. Strong weight decay
+ * does what a logistic regression's penalty does, and leaves early stopping little to do. */
 static const head_config FROZEN_HEAD = {.hidden_count = 1, .hidden = {{64, ACTIVATION_RELU, 0.3F}}};
 static const train_recipe FROZEN_RECIPE = {.epochs = 10,
                                            .batch_size = 128,

@@ -50,7 +50,7 @@ static instruction_set choose_instruction_set(void) {
 }
 
 /* Large products in a processor's default precision go to oneDNN, but for bf16 without AMX, where
- * our tile's lead decides the speed targets (docs/architecture.md). Below LARGE_PRODUCT
+ * our tile's lead decides the speed targets (docs/cpu.md). Below LARGE_PRODUCT
  * multiplications of words, calling oneDNN is not worth its set-up. */
 static onednn_share choose_onednn_share(const instruction_set *set) {
 #ifdef EMO_ONEDNN
