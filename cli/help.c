@@ -10,7 +10,8 @@ void help_overview(FILE *stream) {
     emo_command command;
     for (size_t i = 0; emo_command_at(i, &command); i++)
         fprintf(stream, "  %-10s%s\n", command.name, command.summary);
-    fputs("\n`emotopic COMMAND --help` gives a command's options and an example.\n"
+    fputs("\nStart with `emotopic inspect DATA`, then `emotopic audit DATA -o out`.\n"
+          "`emotopic COMMAND --help` gives a command's options and an example.\n"
           "`emotopic --version` gives the version.\n",
           stream);
 }

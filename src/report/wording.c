@@ -105,7 +105,8 @@ static finding_words describe_finding(wording *words, const finding_phrases *phr
         .evidence = keep(words, evidence),
         .action = remedy(words, finding),
     };
-    if (member_is(finding, "reason", "not_trained"))
+    if (member_is(finding, "reason", "not_trained") ||
+        member_is(finding, "reason", "none_held_out"))
         out.verdict = "not measured";
     if (!member_is_number(finding, "value")) {
         out.evidence = "";
@@ -209,12 +210,13 @@ static char *describe_repair(const json_t *result) {
         json_array_get(json_object_get(result, "topics"), member_count(first, "topic"));
     const bool present = json_is_true(json_object_get(first, "present"));
     const size_t conflicts = member_count(json_object_get(result, "conflicts"), "texts");
+    g_autofree char *pairs = counted(json_array_size(cells), "scarce pair");
     GString *text = g_string_new(NULL);
     if (first && member_is(json_object_get(result, "association"), "verdict", "found"))
         g_string_printf(text,
-                        "Collect texts for the scarce pairs of topic and label (%s). The scarcest "
+                        "Collect texts for %s of topic and label. The scarcest "
                         "is \"%s\" %s %s, which has %s and needs %s more.",
-                        format_count(json_array_size(cells)).text, json_text_or(topic, "name", ""),
+                        pairs, json_text_or(topic, "name", ""),
                         member_is(result, "task", "rating") ? (present ? "with high" : "with low")
                         : present                           ? "with"
                                                             : "without",

@@ -201,9 +201,10 @@ static emo_status describe(const balancing *self, const table_output *written, s
     if (json_array_size(empty))
         repair_caveat(
             result,
-            json_sprintf("Some pairs of topic and label (%zu) have no row, and no weight can make "
-                         "up for that. `emotopic audit` lists the texts to collect.",
-                         json_array_size(empty)));
+            json_sprintf(
+                "No row stands for %zu of the pairs of topic and label, and no weight can make "
+                "up for that. `emotopic audit` lists the texts to collect.",
+                json_array_size(empty)));
     if (source->data->dropped_count)
         repair_caveat(result,
                       json_sprintf("Rows without a text or a label (%zu) %s.",

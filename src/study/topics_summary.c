@@ -51,7 +51,7 @@ static void list_topics(const json_t *topics, bool with_names, GString *summary)
 static void list_scores(const json_t *found, GString *summary) {
     const json_t *gold = json_object_get(found, "gold");
     const json_t *stability = json_object_get(found, "stability");
-    add_points(summary, "\nCoherence", found, "coherence");
+    add_points(summary, "\nFor comparing runs: coherence", found, "coherence");
     add_points(summary, ", diversity", found, "diversity");
     if (json_is_object(stability)) {
         add_points(summary, ", stability", stability, "adjusted_rand");
