@@ -60,6 +60,7 @@ static data_options options_of(char **lines, const bundle *files) {
         .header = CHOICE_OF(lines, "header=", "yes", "no"),
         .corpus = value_of(lines, "corpus="),
         .scheme = scheme,
+        .copied = true,
         .threshold = value_of(lines, "threshold=")};
 }
 

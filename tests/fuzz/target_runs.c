@@ -6,6 +6,9 @@
 #include "store/model_files.h"
 #include "store/npy.h"
 #include "study/fit_file.h"
+#include "study/manifest.h"
+#include "study/map_file.h"
+#include "study/seen_texts.h"
 #include "study/topics_edits.h"
 #include "study/topics_model.h"
 #include "target.h"
@@ -147,6 +150,7 @@ static void make_classifier(bundle *files) {
     bundle_add_from(files, "classifier", MANIFEST_FILE);
     bundle_add_from(files, "classifier", WORDS_FILE);
     bundle_add_from(files, "classifier", WEIGHTS_FILE);
+    bundle_add_from(files, "classifier", SEEN_TEXTS_FILE);
 }
 
 /* Without its indentation, which is most of its bytes. */
@@ -160,6 +164,21 @@ static void make_result(bundle *files) {
     SUCCEED(json_file_load("audit/result.json", &result, &error));
     AUTO_FREE char *text = json_dumps(result, JSON_COMPACT | JSON_REAL_PRECISION(3));
     bundle_add(files, "result.json", text, strlen(text));
+    bundle_add_from(files, "audit", RUN_MANIFEST_FILE);
+    bundle_add_from(files, "audit", MAP_FILE);
+}
+
+/* The export ends where it would draw, since this program does not find the module for that. */
+static emo_status read_result(emo_error *error) {
+    json_auto_t *manifest = json_load_file("run/" RUN_MANIFEST_FILE, 0, NULL),
+                *hash = json_object();
+    if (json_is_object(manifest)) {
+        TRY(manifest_hash_file(hash, "run/" RUN_RESULT_FILE, error));
+        json_object_set(manifest, "result", hash);
+        TRY(json_file_save("run/" RUN_MANIFEST_FILE, FILE_QUICK, manifest, error));
+        RUN_JOB(NULL, "export", "data", "run");
+    }
+    return RUN_JOB(error, "table", "data", "run\nrun", "output", "table.csv");
 }
 
 static emo_status read_run(const void *input, size_t size, emo_error *error) {
@@ -170,12 +189,13 @@ static emo_status read_run(const void *input, size_t size, emo_error *error) {
     if (bundle_find(files, "checkpoint"))
         return train("run/checkpoint", NULL, error);
     if (bundle_find(files, "result.json"))
-        return RUN_JOB(error, "table", "data", "run\nrun", "output", "table.csv");
+        return read_result(error);
     if (!file_exists("few.csv"))
         write_corpus("few", ROWS, 58);
     if (bundle_find(files, TOPIC_MODEL_FILE))
         return read_topic_model(files, error);
-    return RUN_JOB(error, "predict", "model", "./run", "data", "few.csv", "device", "cpu");
+    TRY(RUN_JOB(error, "predict", "model", "./run", "data", "few.csv", "device", "cpu"));
+    return RUN_JOB(error, "evaluate", "model", "./run", "data", "few.csv", "device", "cpu");
 }
 
 /* Empties `files` into a seed. */
