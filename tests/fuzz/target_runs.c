@@ -155,10 +155,11 @@ static void make_classifier(bundle *files) {
 
 /* Without its indentation, which is most of its bytes. */
 static void make_result(bundle *files) {
+    const char *encoder = TINY_ENCODER;
     fuzz_true_keys = true; /* they name the fits */
     SUCCEED(RUN_JOB(&error, "audit", "data", "many.csv", "topic", "topic", "classifier", "linear",
-                    "topic-encoder", TINY_ENCODER, "no-cache", "true", "device", "cpu", "epochs",
-                    "1", "methods", "baseline,mask", "folds", "2", "output", "audit"));
+                    "topic-encoder", encoder, "no-cache", "true", "device", "cpu", "epochs", "1",
+                    "methods", "baseline,mask", "folds", "2", "output", "audit"));
     fuzz_true_keys = false;
     json_auto_t *result = NULL;
     SUCCEED(json_file_load("audit/result.json", &result, &error));
