@@ -58,6 +58,9 @@ static gated compared_for(const json_t *earlier, gated which) {
 
 static emo_status read_names(const char *list, bool asked[GATED], emo_error *error) {
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    if (!*names)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "--fail-on is empty; name association, gap or reliance, or leave it out");
     for (char **name = names; *name; name++) {
         const char *wanted = g_str_equal(g_strstrip(*name), "excess_gap") ? "gap" : *name;
         gated which = ASSOCIATION;
@@ -191,10 +194,32 @@ static estimate change_since(const audit_gate *gate, const json_t *result, gated
                           (three ? WIDENING_FOR_THREE : 1)};
 }
 
+/* Whether bias could have gone by unseen, however strong it was. The verdict on a classifier that
+ * is no better than a constant is never `found`, not even if it answers by the topic alone. */
+static bool is_blind(const json_t *judged) {
+    static const char *const REASONS[] = {
+        "too_few_topics", "topics_too_small", "inseparable",     "none_held_out",
+        "no_control",     "not_trained",      "trained_on_rows", NULL};
+    return says(judged, "verdict", "invalid")
+               ? number_of(judged, "low") > 0
+               : g_strv_contains(REASONS, json_text_or(judged, "reason", ""));
+}
+
+/* An invalid classifier's reason hides that there were no topics to judge it by. */
+static const json_t *obstacle(const json_t *result, gated which) {
+    const json_t *judged = finding_of(result, which), *tie = finding_of(result, ASSOCIATION);
+    if (is_blind(judged))
+        return judged;
+    return isnan(number_of(judged, "value")) && is_blind(tie) ? tie : NULL;
+}
+
+static json_t *explain_obstacle(const json_t *judged) {
+    const char *why = json_text_or(judged, "explanation", ".");
+    return json_sprintf("could not be checked. %.*s", (int)strlen(why) - 1, why);
+}
+
 static json_t *explain(const json_t *judged, estimate change, bool stood_in, bool tripped) {
     const char *ruling = json_text_or(judged, "verdict", "");
-    if (says(judged, "reason", "not_trained"))
-        return json_string("not measured");
     if (isnan(change.value))
         return json_string(ruling);
     g_autofree char *points = change_text(change);
@@ -215,10 +240,20 @@ static json_t *check_json(const audit_gate *gate, const json_t *result, gated wh
         gate->earlier ? change_since(gate, result, compared) : (estimate){NAN, NAN};
     const bool tripped =
         says(judged, "verdict", "found") && (!gate->earlier || change.value > change.radius);
-    return json_pack("{sb ss so so}", "tripped", tripped, "verdict",
+    const json_t *hindrance = obstacle(result, which);
+    return json_pack("{sb sb ss so so}", "tripped", tripped, "checked", !hindrance, "verdict",
                      json_text_or(judged, "verdict", ""), "change",
                      isnan(change.value) ? json_null() : estimate_json(change), "explanation",
-                     explain(judged, change, compared != which, tripped));
+                     hindrance ? explain_obstacle(hindrance)
+                               : explain(judged, change, compared != which, tripped));
+}
+
+/* Such a gate would always pass, so it trips. So does one that cannot see what the model does. */
+static bool checks_nothing(const audit_gate *gate, const json_t *result) {
+    for (gated which = ASSOCIATION; which < GATED; which++)
+        if (gate->asked[which] && !obstacle(result, which))
+            return false;
+    return true;
 }
 
 json_t *audit_gate_json(const audit_gate *gate, const json_t *result) {
@@ -230,6 +265,8 @@ json_t *audit_gate_json(const audit_gate *gate, const json_t *result) {
             continue;
         json_t *check = check_json(gate, result, which);
         json_object_set_new(checks, NAMES[which], check);
+        if (checks_nothing(gate, result) || (which == RELIANCE && obstacle(result, which)))
+            json_object_set_new(check, "tripped", json_true());
         if (json_is_true(json_object_get(check, "tripped")))
             json_array_append_new(tripped, json_string(NAMES[which]));
     }

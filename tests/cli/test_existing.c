@@ -142,6 +142,9 @@ static void a_model_is_audited_as_its_predictions_are(void **state) {
     assert_in_range(number(seen, "predictions/trained_on"), 100, 102);
     assert_contains(text_at(seen, "caveats/0"), "The model was trained on 10");
     assert_string_equal(text_at(seen, RELIANCE "reason"), "trained_on_rows");
+    g_auto(printed) unseeing =
+        shell(3, AUDIT "both.csv --label label --model m --fail-on reliance");
+    assert_contains(unseeing.out, "could not be checked");
     assert_refused(2, AUDIT "a.csv --label place --model m", "--rename-answers");
 }
 
@@ -170,6 +173,28 @@ static void a_gate_trips_after_all_is_written(void **state) {
                    "sed s/,road,/,street,/ a.csv | " AUDIT
                    "- --label label --predictions fair --against fair.json",
                    "other topics");
+}
+
+static void a_gate_that_cannot_see_does_not_pass(void **state) {
+    (void)state;
+    write_answers("a.csv", 1);
+#define PIPED " | " AUDIT "- --label label --predictions fair --fail-on "
+    g_auto(printed) one_topic =
+        shell(3, "sed -E 's/,(road|school),/,hospital,/' a.csv" PIPED "association");
+    assert_contains(one_topic.out, "Fewer than two topics");
+
+    /* Most labels are joy, so answers that follow the place alone lose to the constant one. */
+    g_auto(printed) by_topic = shell(
+        3, "awk -F, -v OFS=, 'NR > 1 {if (NR % 2) $3 = \"joy\"; $5 = $4 == \"school\" ? \"joy\" : "
+           "$4 == \"road\" ? \"anger\" : \"fear\"} 1' a.csv" PIPED "reliance --json");
+    json_auto_t *result = json_loads(by_topic.out, 0, NULL);
+    assert_string_equal(text_at(result, RELIANCE "verdict"), "invalid");
+    assert_true(json_is_false(member(result, "gate/checks/reliance/checked")));
+
+    g_auto(printed) constant =
+        shell(0, "awk -F, -v OFS=, 'NR > 1 {$5 = \"joy\"} 1' a.csv" PIPED "gap,reliance");
+    assert_contains(constant.out, "Reliance: invalid");
+    assert_refused(2, GATED "fair --fail-on ''", "--fail-on");
 }
 
 static void saved_topics_can_be_compared_and_fresh_ones_cannot(void **state) {
@@ -253,6 +278,7 @@ int main(void) {
         cmocka_unit_test(label_sets_and_ratings_take_a_column_each),
         cmocka_unit_test(a_model_is_audited_as_its_predictions_are),
         cmocka_unit_test(a_gate_trips_after_all_is_written),
+        cmocka_unit_test(a_gate_that_cannot_see_does_not_pass),
         cmocka_unit_test(saved_topics_can_be_compared_and_fresh_ones_cannot),
         cmocka_unit_test(what_would_be_misread_is_refused),
         cmocka_unit_test(the_result_says_what_to_repair),
