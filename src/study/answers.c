@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "stats/metrics.h"
+#include "study/targets.h"
 
 static const float USUAL_THRESHOLD = 0.5F;
 
@@ -168,9 +169,10 @@ static float best_threshold(const histogram *seen) {
     return threshold;
 }
 
+/* Rows that are all alike would drive the temperature to one of its ends. */
 emo_status calibrate_target(target_info *meaning, logit_rows logits, const float *truth,
                             float *thresholds, emo_error *error) {
-    if (meaning->task == TASK_RATING || logits.rows == 0)
+    if (meaning->task == TASK_RATING || !rows_differ(truth, logits.rows, (size_t)meaning->count))
         return EMO_OK;
     TRY(fit_temperature(meaning, logits, truth, error));
     if (meaning->task == TASK_SINGLE)

@@ -3,16 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "study/targets.h"
+
 /* About this share of the clusters of planted feelings get past the list of emotion words. */
 #define FEELINGS_MISSED 0.1
-
-static bool labels_vary(const corpus *source) {
-    const label_set *labels = &source->labels;
-    for (size_t at = labels->count; at < source->rows * labels->count; at++)
-        if (labels->values[at] != labels->values[at - labels->count])
-            return true;
-    return false;
-}
 
 /* A unit is scored by models that saw none of it, and intervals come from how units differ. With
  * most texts in one, those models would learn from few, and the intervals be far too narrow. */
@@ -46,7 +40,7 @@ emo_status audit_check_corpus(const corpus *source, emo_error *error) {
                     "%s: an audit needs at least %d groups that share no text, and it has %zu; "
                     "name a finer column with --group, or leave that out",
                     source->path, FEWEST_AUDIT_UNITS, source->unit_count);
-    if (!labels_vary(source))
+    if (!rows_differ(source->labels.values, source->rows, source->labels.count))
         return FAIL(error, EMO_BAD_INPUT,
                     "%s: every row has the same label, and an audit needs at least two different "
                     "labels; name the right column with --label",

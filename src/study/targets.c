@@ -68,9 +68,9 @@ emo_status corpus_read_like(const char *path, const data_options *given, const j
     return corpus_read(path, &plain, CORPUS_LABELS, listener, out, error);
 }
 
-static bool rows_differ(const label_set *set, size_t rows) {
-    for (size_t i = set->count; i < rows * set->count; i++)
-        if (set->values[i] != set->values[i % set->count])
+bool rows_differ(const float *table, size_t rows, size_t width) {
+    for (size_t at = width; at < rows * width; at++)
+        if (table[at] != table[at - width])
             return true;
     return false;
 }
@@ -91,7 +91,7 @@ emo_status corpus_fit_job(const corpus *data, const settings *options, bool appr
     for (int t = 0; t < info->target_count; t++) {
         const label_set *set = sets[t];
         const char *name = set == &data->labels ? "label" : "appraisal";
-        if (!rows_differ(set, data->rows))
+        if (!rows_differ(set->values, data->rows, set->count))
             return FAIL(error, EMO_BAD_INPUT,
                         "%s: every row has the same %s, so there is nothing to learn; a classifier "
                         "needs at least two different ones. Check --%s",

@@ -3,6 +3,7 @@
 #include "study/answers.h"
 #include "study/scorecard.h"
 #include "study/targets.h"
+#include "train/validation.h"
 
 enum { ROWS_TO_SHOW_COLLAPSE = 256 };
 
@@ -11,9 +12,11 @@ static void announce(const classifier *chosen, const fit_job *job, const progres
     progress_note(listener, "Training %s: %zu rows for up to %d epochs, on %s", chosen->description,
                   data->train_count, classifier_epochs(chosen, data->train_count),
                   chosen->device->name);
-    if (data->validation_count == 0)
-        progress_note(listener, "With no validation rows, the last epoch is kept and no threshold "
-                                "or temperature is fitted");
+    if (!validation_labels_differ(data))
+        progress_note(listener,
+                      "With no validation rows%s, the last epoch is kept and no threshold or "
+                      "temperature is fitted",
+                      data->validation_count ? " whose labels differ" : "");
     if (job->topics)
         progress_note(listener, "An adversary tries to tell the %d topics apart", job->topics);
 }

@@ -9,6 +9,9 @@
 /* How often the loop waits for the device, to look at the loss and to report progress. */
 static const double LOOK_SECONDS = 0.25;
 
+/* An epoch of a small corpus is a step or two, so patience lasts at least this many steps. */
+enum { LEAST_IDLE_STEPS = 40 };
+
 /* One call of trainer_run. */
 typedef struct run {
     trainer *loop;
@@ -129,7 +132,7 @@ static emo_status validate(run *now, epoch_record *record, emo_error *error) {
 }
 
 static bool chooses_epoch(const trainer *loop) {
-    return loop->data.validation_count && loop->recipe.choice != KEEP_LAST;
+    return loop->recipe.choice != KEEP_LAST && validation_labels_differ(&loop->data);
 }
 
 /* Equal scores, as of epochs that all give one answer, are told apart by the loss. */
@@ -163,10 +166,17 @@ static emo_status close_epoch(run *now, emo_error *error) {
     return EMO_OK;
 }
 
+/* Steps of the warm-up are too short to count as idle. */
+static bool has_stalled(const trainer *loop) {
+    const double last_gain = (double)((loop->at.best_epoch + 1) * loop->epoch_steps);
+    const double warm = loop->recipe.warm_up * (double)total_steps(loop);
+    return loop->at.epochs - 1 - loop->at.best_epoch >= loop->recipe.patience &&
+           (double)loop->at.steps >= fmax(last_gain, warm) + LEAST_IDLE_STEPS;
+}
+
 static bool is_over(const trainer *loop) {
-    const int patience = loop->recipe.patience;
     return loop->at.epochs == loop->recipe.epochs ||
-           (patience > 0 && loop->at.epochs - 1 - loop->at.best_epoch >= patience);
+           (loop->recipe.patience > 0 && has_stalled(loop));
 }
 
 emo_status trainer_run(trainer *loop, const train_hooks *hooks, emo_error *error) {

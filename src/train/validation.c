@@ -76,17 +76,21 @@ static bool same_answer(const target *goal, const float *a, const float *b) {
     return true;
 }
 
+bool validation_labels_differ(const train_data *data) {
+    const target *goal = data->targets;
+    for (size_t r = 1; r < data->validation_count; r++)
+        for (int i = 0; i < goal->labels; i++)
+            if (labels_of(data, goal, r)[i] != labels_of(data, goal, 0)[i])
+                return true;
+    return false;
+}
+
 static bool is_collapsed(const train_data *data, const target *goal, const float *logits,
                          int stride) {
-    bool labels_differ = false;
-    for (size_t r = 1; r < data->validation_count; r++) {
+    for (size_t r = 1; r < data->validation_count; r++)
         if (!same_answer(goal, logits, logits + r * stride))
             return false;
-        const float *first = labels_of(data, goal, 0), *y = labels_of(data, goal, r);
-        for (int i = 0; i < goal->labels; i++)
-            labels_differ |= first[i] != y[i];
-    }
-    return labels_differ;
+    return validation_labels_differ(data);
 }
 
 void validation_judge(const train_data *data, float *logits, int stride, epoch_record *record) {

@@ -8,4 +8,8 @@
  * for each validation row, to which the data's offsets are added. */
 void validation_judge(const train_data *data, float *logits, int stride, epoch_record *record);
 
+/* In the first target. Rows that are all alike would favour a model that always gives their answer,
+ * so they choose no epoch. */
+bool validation_labels_differ(const train_data *data);
+
 #endif

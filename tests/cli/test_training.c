@@ -229,12 +229,21 @@ static void a_linear_model_learns_each_kind_of_label(void **state G_GNUC_UNUSED)
     }
 }
 
+static void validation_rows_of_one_label_choose_nothing(void **state G_GNUC_UNUSED) {
+    workspace_write("alike.csv", "text,label\nmy dog was sad,joy\nmy car was afraid,joy\n");
+    json_auto_t *trained = shell_json("emotopic train train.csv --label label --classifier linear "
+                                      "--validation alike.csv -o alike --threads 1 -q --json");
+    assert_near(number(trained, "best_epoch"), 80, 0);
+    assert_near(number(trained, "targets/label/temperature"), 1, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(learns_single_labels),
         cmocka_unit_test(a_cnn_stands_alone_and_knows_other_words),
         cmocka_unit_test(a_cnn_takes_word_vectors_from_an_encoder),
         cmocka_unit_test(a_linear_model_learns_each_kind_of_label),
+        cmocka_unit_test(validation_rows_of_one_label_choose_nothing),
         cmocka_unit_test(a_model_reads_the_columns_that_it_was_trained_on),
         cmocka_unit_test(learns_labels_and_appraisals_at_once),
         cmocka_unit_test(learns_ratings_on_their_own_scale),

@@ -64,6 +64,7 @@ static void early_stopping_leaves_the_best_epoch_in_the_model(void **state) {
     }
     corpus->recipe.epochs = 50;
     corpus->recipe.patience = 3;
+    corpus->recipe.warm_up = 0;
     corpus->recipe.choice = KEEP_LEAST_LOSS;
     AUTO(model) network = toy_model(corpus, toy_config(false, false), PRECISION_FP32, true);
     AUTO(trainer) loop = trained(corpus, network);
@@ -73,6 +74,19 @@ static void early_stopping_leaves_the_best_epoch_in_the_model(void **state) {
     epoch_record now = {0};
     validation_judge(&corpus->data, logits + TOY_TRAIN * OUTPUTS, OUTPUTS, &now);
     assert_near(now.validation_loss, kept_epoch(loop).validation_loss, 1e-5);
+}
+
+static void patience_outlasts_the_warm_up_and_short_epochs(void **state) {
+    toy *corpus = *state;
+    corpus->recipe.epochs = 100;
+    corpus->recipe.batch_size = TOY_TRAIN;
+    corpus->recipe.patience = 2;
+    corpus->recipe.warm_up = 0.25F;
+    corpus->recipe.learning_rate = 0;
+    AUTO(model) network = toy_model(corpus, toy_config(false, false), PRECISION_FP32, true);
+    AUTO(trainer) loop = trained(corpus, network);
+    assert_int_equal(trainer_report(loop).best_epoch, 0);
+    assert_int_equal(trainer_report(loop).steps, 25 + 40);
 }
 
 typedef struct interruption {
@@ -189,6 +203,7 @@ int main(void) {
         TOY_TEST(an_encoder_and_a_head_both_learn_two_targets),
         TOY_TEST(reversal_defeats_the_adversary),
         TOY_TEST(early_stopping_leaves_the_best_epoch_in_the_model),
+        TOY_TEST(patience_outlasts_the_warm_up_and_short_epochs),
         TOY_TEST(a_stopped_run_resumes_to_the_same_bits),
         TOY_TEST(a_cut_or_foreign_checkpoint_is_refused),
         TOY_TEST(a_useless_temporary_folder_shows_before_the_first_step),
