@@ -1,6 +1,7 @@
 """A classifier of texts that follows scikit-learn's conventions."""
 
 import os
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils import RegressorTags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from ._columns import by_position
 from ._commands import run
 from ._data import as_frame, text_column
 from ._errors import InputError
@@ -34,6 +36,11 @@ def _label_frame(y: Any) -> pd.DataFrame:
 
 def _holds_lists(labels: pd.DataFrame) -> bool:
     return any(isinstance(cell, LISTS) for cell in labels.iloc[:, 0])
+
+
+def _outputs_of(model: Model, cell: Any) -> set[int]:
+    """Those that a label or a list of labels stands for, however it is spelt."""
+    return {model.find(str(label)) for label in (cell if isinstance(cell, LISTS) else [cell])}
 
 
 def _gives_probabilities(self: "Classifier") -> bool:
@@ -70,6 +77,7 @@ class Classifier(ClassifierMixin, Estimator, command="train"):  # type: ignore[m
         if validation is not None:
             held = self._table(validation[0], _label_frame(validation[1]))
             options["validation"] = held.set_axis(data.columns, axis=1)
+        rows = by_position(rows, data.index)
         result = run("train", data, text=data.columns[0], label=data.columns[1:], **options, **rows)
         self._adopt(dict(result.files), None)
         self.result_ = result
@@ -137,8 +145,9 @@ class Classifier(ClassifierMixin, Estimator, command="train"):  # type: ignore[m
             pd.DataFrame(answers)
         ):
             raise InputError("`y` must have the form that predict() gives")
-        if _holds_lists(labels):
-            truth, answers = (np.vectorize(set, [object])(each) for each in (truth, answers))
+        if not self._matrix_type:
+            outputs = np.vectorize(partial(_outputs_of, self._open()), [object])
+            truth, answers = outputs(truth), outputs(answers)
         return float(np.average((truth == answers).all(axis=1), weights=weights))
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:

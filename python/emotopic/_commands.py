@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import InputError
 from ._files import FolderFiles, StrPath, scratch_folder
 from ._job import Job, Options, options_of, takes
 from ._library import commands, reword
@@ -48,15 +49,25 @@ def _name_arguments(command: str, arguments: tuple[Any, ...], options: Options) 
     return named
 
 
-def _place_results(option: Options, value: Any, folders: ExitStack) -> Any:
-    """A Result or a fitted estimator stands for its folder, or for a FILE, its JSON."""
+def _place_results(option: Options, value: Any, folders: ExitStack | None) -> Any:
+    """A Result or a fitted estimator stands for its folder, or for a FILE, its JSON.
+
+    There are no `folders` where other nodes would have to read them.
+    """
     if option["several"]:
         return [_place_results({**option, "several": False}, each, folders) for each in value]
     files = value.files if isinstance(value, Result) else getattr(value, "_files", None)
     if not files:
         return value
-    on_disk = files.folder if isinstance(files, FolderFiles) else None
-    folder = on_disk or folders.enter_context(scratch_folder(files))
+    if isinstance(files, FolderFiles):
+        folder = files.folder
+    elif folders:
+        folder = folders.enter_context(scratch_folder(files))
+    else:
+        raise InputError(
+            f"Slurm's jobs cannot read `{option['name'].replace('-', '_')}` from memory; "
+            "save() it on the shared file system, and pass that path"
+        )
     return folder / "result.json" if takes(option, "FILE") else folder
 
 
@@ -74,8 +85,9 @@ def _execute(kind: type[R], command: str, given: Options) -> R:
     options = {name: value for name, value in given.items() if value is not None}
     in_memory = _writes_to_memory(table, options)
     with ExitStack() as folders:
+        here = None if options.get("on") == "slurm" else folders
         for name in options.keys() & table.keys():
-            options[name] = _place_results(table[name], options[name], folders)
+            options[name] = _place_results(table[name], options[name], here)
         if in_memory:
             folder = options["output"] = folders.enter_context(scratch_folder())
             if takes(table["output"], "FILE"):
@@ -84,10 +96,10 @@ def _execute(kind: type[R], command: str, given: Options) -> R:
         outcome = job.run()
         if not in_memory:
             files = FolderFiles(Path(options["output"])) if "output" in options else {}
-            return kind(outcome, files, job.index)
+            return kind(outcome, files, job.frame)
         lines = [line for line in outcome.summary.splitlines() if str(folder) not in line]
         return kind(
-            outcome._replace(summary="\n".join(lines)), dict(FolderFiles(folder)), job.index
+            outcome._replace(summary="\n".join(lines)), dict(FolderFiles(folder)), job.frame
         )
 
 
@@ -132,8 +144,9 @@ def embed(data: Any, *, text: Any = None, **options: Any) -> NDArray[np.float32]
     `data` is a table, a sequence of texts or a path. `Encoder` keeps the model loaded.
     """
     result = run("embed", data, text=text, **options)
+    output = options.get("output")
     vectors: NDArray[np.float32] = np.load(
-        options.get("output") or io.BytesIO(result.files["embed.npy"])
+        Path(output).expanduser() if output else io.BytesIO(result.files["embed.npy"])
     )
     skipped = np.array(result["skipped_rows"], int) - 1
     if not skipped.size:

@@ -24,6 +24,10 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def is_plain(value: object) -> bool:
+    return is_path(value) or not isinstance(value, Iterable)
+
+
 def is_native_path(value: Any) -> bool:
     """Whether it names a file that the library reads itself."""
     return is_path(value) and Path(value).suffix.lower() not in _READERS
@@ -62,7 +66,7 @@ def as_frame(data: Any, column: str = "text") -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     if is_path(data):
-        return _read(Path(data))
+        return _read(Path(data).expanduser())
     if isinstance(data, pd.Series):
         return data.to_frame(column)
     if package == "datasets" and isinstance(data, Mapping):

@@ -16,7 +16,7 @@ class FolderFiles(Mapping[str, bytes]):
     """The files under a folder by their relative paths, each read when it is asked for."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.absolute()
+        self.folder = folder.expanduser().absolute()
 
     def __getitem__(self, name: str) -> bytes:
         if not (self.folder / name).is_file():
@@ -45,7 +45,7 @@ def scratch_folder(files: Files | None = None, within: Path | None = None) -> It
 
 def save_files(files: Files, path: StrPath, overwrite: bool) -> None:
     """The folder appears whole or not at all. Only one of the same kind is ever replaced."""
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     taken = target.exists() and (not target.is_dir() or any(target.iterdir()))
     if taken and (MARKER not in files or FolderFiles(target).get(MARKER) != files[MARKER]):
         raise FileExistsError(f"{path} holds something else; choose a new or empty folder")

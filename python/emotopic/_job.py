@@ -5,7 +5,7 @@ import json
 import keyword
 import os
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from ctypes import c_char_p, c_void_p, string_at
 from functools import cache
 from typing import Any, NamedTuple
@@ -13,12 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ._data import as_frame, is_native_path, is_path, json_lines
+from ._columns import join_columns, named_columns, refuse_other_order
+from ._data import as_frame, is_native_path, is_path, is_plain, json_lines
 from ._errors import InputError
 from ._library import Option, RecordsFn, checked, decode, lib, listed
 from ._progress import Watcher
 
 Options = Mapping[str, Any]
+
+# Once these options are given, the command reads no column that is not named.
+_SETTLED_BY = {
+    **dict.fromkeys(("audit", "crossval", "inspect", "train"), ("text", "label")),
+    **dict.fromkeys(("embed", "predict", "topics"), ("text",)),
+}
 
 
 class Outcome(NamedTuple):
@@ -51,40 +58,16 @@ def takes(option: Options, *placeholders: str) -> bool:
     return str(option["value"]).startswith(placeholders)
 
 
-def _is_plain(value: object) -> bool:
-    return is_path(value) or not isinstance(value, Iterable)
-
-
-def _column_list(frame: pd.DataFrame, names: Iterable[object]) -> str:
-    """A name that holds the separator goes by its number."""
-    columns = list(frame.columns)
-    return ",".join(
-        str(columns.index(name) + 1 if "," in str(name) and name in columns else name)
-        for name in names
-    )
-
-
-def _join_columns(frame: pd.DataFrame, name: str, values: Any) -> tuple[pd.DataFrame, str]:
-    """A COL option's list names columns, unless it has a value for each row."""
-    if isinstance(values, list | tuple | pd.Index):
-        named = all(_is_plain(value) and value in frame.columns for value in values)
-        if named or (len(values) != len(frame) and len(values) <= frame.shape[1]):
-            return frame, _column_list(frame, values)
-    added = as_frame(values, name)
-    if len(added) != len(frame):
-        raise InputError(f"`{name}` has {len(added)} values, but the data has {len(frame)} rows")
-    added = added.rename(columns=lambda old: f"{name}_{old}" if old in frame.columns else old)
-    joined = pd.concat([frame.reset_index(drop=True), added.reset_index(drop=True)], axis=1)
-    joined.attrs = frame.attrs
-    return joined, _column_list(joined, added.columns)
+def names_file(option: Options) -> bool:
+    return any(word in str(option["value"]) for word in ("FILE", "DIR", "MODEL"))
 
 
 class Job:
-    """`index` is that of the data's rows, if they came as a table."""
+    """`frame` is the data as it was handed over, if it came as a table."""
 
     def __init__(self, command: str, options: Options) -> None:
         self.handle = _new_job(command)
-        self.index: pd.Index[Any] | None = None
+        self.frame: pd.DataFrame | None = None
         self.watcher = Watcher(bool(options.get("quiet")))
         self._table = options_of(command)
         self._names: set[str] = set()
@@ -95,7 +78,7 @@ class Job:
         try:
             for name in values.keys() - self._table.keys():
                 self._refuse(name)
-            self._join_data(values)
+            self._join_data(command, values)
             for name, value in values.items():
                 self._set(self._table[name]["name"], self._spell(name, value))
         except BaseException:
@@ -142,17 +125,21 @@ class Job:
         checked(lib.emo_job_set, self.handle, name.replace("_", "-").encode(), None)
         raise InputError(f"there is no keyword `{name}`; help() lists them")
 
-    def _join_data(self, values: dict[str, Any]) -> None:
-        """Adds the columns that were given by their values to the data."""
+    def _join_data(self, command: str, values: dict[str, Any]) -> None:
+        """Adds the columns that were given by their values to the data, and drops unread ones."""
         data = values.get("data")
         if data is None or self._table["data"]["several"] or is_native_path(data):
             return
         frame = as_frame(data)
-        self.index = frame.index
-        for name, value in values.items():
-            if takes(self._table[name], "COL") and not _is_plain(value):
-                frame, values[name] = _join_columns(frame, name, value)
-        values["data"] = frame
+        columns = {name: value for name, value in values.items() if takes(self._table[name], "COL")}
+        settled = command in _SETTLED_BY and columns.keys() >= set(_SETTLED_BY[command])
+        if settled and "corpus" not in values:
+            frame = named_columns(frame, columns.values())
+        for name, value in columns.items():
+            if not is_plain(value):
+                refuse_other_order(name, value, data)
+                frame, values[name] = join_columns(frame, name, value)
+        values["data"] = self.frame = frame
 
     def _spell(self, name: str, value: Any) -> str:
         option = self._table[name]
@@ -164,8 +151,10 @@ class Job:
             return self._table_path(name, value)
         if hasattr(value, "fit"):
             raise InputError(f"`{name}` takes a model that emotopic has trained, or its name")
-        if _is_plain(value):
-            return os.fsdecode(value) if is_path(value) else str(value)
+        if is_path(value):
+            return os.fsdecode(os.path.expanduser(value) if names_file(option) else value)
+        if is_plain(value):
+            return str(value)
         if takes(option, "FILE.npy"):
             buffer = io.BytesIO()
             np.save(buffer, np.asarray(value), allow_pickle=False)
@@ -190,7 +179,7 @@ class Job:
 
     def _table_path(self, name: str, data: Any) -> str:
         if is_native_path(data):
-            return os.fsdecode(data)
+            return os.fsdecode(os.path.expanduser(data))
         frame = as_frame(data, "text" if name == "data" else name)
         title = str(frame.attrs.get("name", "DataFrame" if name == "data" else name))
         return self._give(title, json_lines(frame))

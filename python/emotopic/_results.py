@@ -5,10 +5,12 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
 
+from ._data import json_lines
 from ._files import Files, StrPath, save_files
 from ._job import Outcome
 from ._library import printable
@@ -27,9 +29,11 @@ class Result(Mapping[str, Any]):
     file that it wrote to its bytes, and `report` is its HTML page or None.
     """
 
-    def __init__(self, outcome: Outcome, files: Files, index: "pd.Index[Any] | None") -> None:
+    def __init__(self, outcome: Outcome, files: Files, data: pd.DataFrame | None) -> None:
         self._members = outcome.json
-        self._index = index
+        self._index = None if data is None else data.index
+        wrote_rows = "file_format" in outcome.json
+        self._data = data.copy() if wrote_rows and data is not None else None
         drawn = not outcome.streamed.startswith(b"{")  # as with bars=True
         self._lines = b"" if drawn else outcome.streamed
         self.summary = printable(outcome.streamed.decode() * drawn + outcome.summary)
@@ -78,8 +82,8 @@ class Result(Mapping[str, Any]):
         if not found:
             raise KeyError(f"there is no table {name}; the files are {', '.join(self.files)}")
         content = self.files[found[0]]
-        if content.startswith(b"{"):  # the user's own rows, in the form that they were handed over
-            return pd.DataFrame(_objects(content))
+        if not found[0].endswith((".csv", ".tsv")) and content[:1] in b"{":
+            return self._own_rows(content)
         separator = "\t" if found[0].endswith(".tsv") else ","
         frame = pd.read_csv(
             io.BytesIO(content), sep=separator, keep_default_na=False, na_values=[""]
@@ -94,6 +98,18 @@ class Result(Mapping[str, Any]):
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes `files` as a folder."""
         save_files(self.files, path, overwrite)
+
+    def _own_rows(self, lines: bytes) -> pd.DataFrame:
+        """The rows of the data that these lines are copies of, with their index and types."""
+        if self._data is None:
+            return pd.DataFrame(_objects(lines))
+        if weight := self.get("weight_column"):
+            return self._data.assign(**{weight: [row[weight] for row in _objects(lines)]})
+        places: dict[bytes, list[int]] = {}
+        for place, line in enumerate(json_lines(self._data).splitlines()):
+            places.setdefault(line, []).append(place)
+        turns = {line: cycle(alike) for line, alike in places.items()}
+        return self._data.iloc[[next(turns[line]) for line in lines.splitlines()]]
 
     def _align(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The library numbers rows from 1, and leaves out those that it dropped."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ._columns import by_position
 from ._commands import run
 from ._data import text_column
 from ._errors import InputError
@@ -40,6 +41,7 @@ class TopicModel(ClusterMixin, TransformerMixin, Estimator, command="topics"):  
     def fit(self, X: Any, y: Any = None, **rows: Any) -> "TopicModel":
         """`y` is ignored. `rows` may be `embeddings=` or `gold=`, with a value for each row."""
         texts = text_column(X, self.text)
+        rows = by_position(rows, texts.index)
         self.result_ = run("topics", texts, text="text", **self._options("topics"), **rows)
         self._files = self.result_.files
         self.labels_, self.topics_ = _assignments(self.result_), topics_frame(self.result_)

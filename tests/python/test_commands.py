@@ -112,6 +112,42 @@ def test_columns_come_by_name_or_by_value(events):
         emotopic.inspect(texts, label=moods[1:])
 
 
+def test_labels_that_are_also_names_of_columns_are_values(events):
+    frame = events.join(pd.get_dummies(events["mood"]))
+    assert emotopic.inspect(frame, label=list(events["mood"]))["task"] == "single"
+
+
+def test_columns_that_are_not_named_may_hold_anything(events):
+    odd = events.assign(image=b"\xff\xd8", note="a\0b", hash=2**70)
+    odd = pd.concat([odd, odd["note"]], axis=1)
+    for label in "mood", ["mood"], odd["mood"]:
+        assert emotopic.inspect(odd, text="body", label=label)["rows"] == 150
+
+
+def test_values_in_another_order_are_not_matched_silently(events):
+    moods = events["mood"].sort_values()
+    with pytest.raises(emotopic.InputError, match="another order"):
+        emotopic.inspect(events, text="body", label=moods)
+    for values in moods.loc[events.index], moods.set_axis(events.index), list(moods):
+        assert emotopic.inspect(events, text="body", label=values)["rows"] == 150
+
+
+def test_a_tilde_is_the_home_folder(events, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    events.to_csv("~/events.csv", index=False)
+    result = emotopic.split("~/events.csv", **COLUMNS, kind="by-label", output="~/parts")
+    result.save("~/copy")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["copy", "events.csv", "parts"]
+    assert len(result.table("train")) > 100
+
+
+def test_slurm_is_not_given_a_folder_that_only_this_process_has(events, tmp_path):
+    topics = emotopic.TopicModel(topic_model="lda", topics=3, quiet=True).fit(events["body"])
+    with pytest.raises(emotopic.InputError, match="`topic_model` from memory"):
+        emotopic.audit(events, topic_model=topics, on="slurm", output=tmp_path / "out")
+
+
 def test_embeddings_line_up_with_the_rows(tiny, tmp_path):
     texts = [None, "a dog", "", np.nan, "a car", " a dog ", "  "]
     vectors = emotopic.embed(texts, **tiny)
@@ -155,15 +191,22 @@ def test_any_models_answers_are_audited(events, tiny, tmp_path):
     assert not emotopic.audit(events, model=model, against=results[2], **options)["gate"]["tripped"]
 
 
-def test_repaired_data_comes_back_as_frames(events):
+def test_repaired_data_keeps_its_index_and_types(events):
+    events = events.assign(day=pd.Timestamp("2020-01-01"), small=1e-20).astype({"mood": "category"})
+    events.iloc[4] = events.iloc[9]
+    events.iloc[7, 0] = None
     options = {**COLUMNS, "topic": "place", "quiet": True}
     result = emotopic.split(events, **options)
-    parts = [result.table(name) for name in result.files if name.endswith(".jsonl")]
-    assert len(parts) > 1 and set(pd.concat(parts)["body"]) <= set(events["body"])
-    assert {"body", "mood"} <= set(result.table("train"))
-    assert set(emotopic.rebalance(events, **options).table("rebalance")["mood"]) == set(
-        events["mood"]
-    )
+    parts = [result.table(name) for name in ("train", "validation", "test", "left-out")]
+    pd.testing.assert_frame_equal(pd.concat(parts).sort_index(), events.sort_index())
+    assert set(result.table("assignments").loc[parts[0].index, "part"]) == {"train"}
+
+    weighted = emotopic.rebalance(events, **options).table("rebalance")
+    pd.testing.assert_frame_equal(weighted.drop(columns="weight"), events)
+    assert weighted.index[weighted["weight"] == 0].tolist() == [events.index[7]]
+    drawn = emotopic.rebalance(events, **options, mode="resample").table("rebalance")
+    pd.testing.assert_frame_equal(drawn, events.loc[drawn.index])
+    assert drawn.index.has_duplicates
 
 
 def test_several_tables_go_to_one_command(events):

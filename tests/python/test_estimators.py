@@ -75,6 +75,14 @@ def test_a_missing_text_keeps_its_place(events):
     assert model.predict([]).shape == (0,)
 
 
+def test_a_label_is_scored_as_it_is_learnt_whatever_its_spelling(events):
+    moods = events["mood"].mask(events["place"] == "road", events["mood"].str.upper())
+    groups = pd.Series(np.arange(150) // 2).iloc[::-1]  # as in scikit-learn, by position
+    model = Classifier(**LINEAR).fit(list(events["body"]), moods, group=groups)
+    assert model.score(events["body"], moods) == 1
+    assert model.score(PROBES, ["Joy", "awe", "fear"]) == pytest.approx(1 / 3)
+
+
 def test_sets_of_labels_come_back_in_the_form_given(events):
     ticks = pd.DataFrame({"z": events["mood"] == "joy", "a": events["place"] == "road"})
     texts = ["car road driver happy", "mother house dog angry"]
