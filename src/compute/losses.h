@@ -14,8 +14,12 @@ typedef struct loss_row {
 
 SCALAR int index_of_largest(const float *values, int count) {
     int best = 0;
-    for (int i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
+    float largest = values[0];
+    for (int i = 1; i < count; i++) {
+        /* As arithmetic, since a branch here is mispredicted in most rows. */
+        best += (values[i] > largest) * (i - best);
+        largest = values[i] > largest ? values[i] : largest;
+    }
     return best;
 }
 

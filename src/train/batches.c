@@ -19,17 +19,21 @@ void batches_order(trainer *loop, int64_t epoch) {
     batches_find_inputs(&loop->data, loop->order, count, loop->items);
 }
 
-/* Shapes differ only in their rows, so that a device has few steps to record. */
+/* Shapes differ only in their rows of tokens, or else of features, so that a device has few steps
+ * to record. */
 train_batch batches_at(const trainer *loop, uint64_t step) {
     const size_t size = loop->recipe.batch_size, first = step % loop->epoch_steps * size;
     const size_t left = loop->data.train_count - first;
     train_batch next = {
         first, (int)(left < size ? left : size), 0, {.texts = (int)size, .longest = loop->longest}};
+    const stream *queue = loop->model->stream;
     if (loop->data.inputs.tokens) {
         for (int i = 0; i < next.count; i++)
             next.tokens += input_length(loop->data.inputs, loop->items[first + i]);
-        const stream *queue = loop->model->stream;
         next.shape.rows = queue->ops->round_rows(queue->device, larger(next.tokens, 1));
+    } else {
+        const int rounded = queue->ops->round_rows(queue->device, next.count);
+        next.shape.texts = rounded < next.shape.texts ? rounded : next.shape.texts;
     }
     return next;
 }

@@ -29,7 +29,7 @@ static void compute_step(void *context) {
     const model *network = loop->model;
     const step_values *values = &loop->step->values;
     pass_forward(loop->pass, values);
-    objective_apply(network->stream, &network->config.head, &loop->data, loop->recipe.batch_size,
+    objective_apply(network->stream, &network->config.head, &loop->data, loop->pass->shape.texts,
                     loop->step->objective, &loop->pass->head, loop->totals);
     pass_backward(loop->pass, values);
     const adamw_op update = {.params = network->params,
@@ -53,7 +53,8 @@ static emo_status take_step(trainer *loop, emo_error *error) {
                    next.shape.texts, loop->host_step->objective);
     queue->ops->upload(queue, loop->step, loop->host_step, step_bytes(loop));
     /* The address tells this trainer's steps from those of another on the same stream. */
-    const uint64_t size = (uint64_t)next.shape.rows << 32 | (uint64_t)loop->pass->shape.words;
+    const batch_shape shape = loop->pass->shape;
+    const uint64_t size = (uint64_t)(shape.rows + shape.texts) << 32 | (uint64_t)shape.words;
     const uint64_t key = rng_derive((uintptr_t)loop, "step", size).state;
     queue->ops->replay(queue, key, compute_step, loop);
     loop->at.steps++;

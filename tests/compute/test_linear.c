@@ -11,7 +11,7 @@ static const shape shapes[] = {
     {37, 67, 131, ACTIVATION_GELU, true, false}, {64, 64, 128, ACTIVATION_RELU, false, true},
     {801, 6, 40, ACTIVATION_NONE, false, false}, {5, 18, 790, ACTIVATION_NONE, true, true},
     {800, 64, 66, ACTIVATION_NONE, true, false}, {9, 90, 70, ACTIVATION_GELU, true, false},
-    {8, 6200, 3, ACTIVATION_NONE, true, false},
+    {8, 6200, 3, ACTIVATION_NONE, true, false},  {45, 149, 67, ACTIVATION_RELU, true, false},
 };
 
 static double activate(activation kind, double z, double *slope) {

@@ -13,6 +13,7 @@ enum {
     MAX_LANES = 16, /* of any instruction set; scratch rows are padded to a multiple of it */
     PANEL = 64,     /* the columns of a product's right operand that are packed together */
     STRIP = 6,      /* the rows of a product that are summed together in registers */
+    MIX_ROWS = 64,  /* the rows of a mix that share a stretch of x's columns in the level 1 cache */
 };
 
 static inline int min_int(int a, int b) {

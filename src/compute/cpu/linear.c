@@ -113,10 +113,46 @@ static void prepare_chunk(const void *context, int chunk, void *work) {
     job->loops->transpose(&dy, job->transposed + words_of(dy.type, first), job->transposed_stride);
 }
 
+/* A block of rows of the weight's gradient. Each sums the rows of x for which its output has a
+ * gradient, in the order of a product. `work` has room for a weight and a source for each pair. */
+static void mix_gradient_block(const void *context, int block, void *work) {
+    const backward_job *job = context;
+    const int rows = job->dy.rows, inputs = job->weight->spec.columns, first = block * MIX_ROWS;
+    const int outputs = min_int(MIX_ROWS, job->dy.columns - first);
+    float *weights = work, *gradient = job->weight->slots.gradient;
+    int32_t *sources = (int32_t *)(weights + (size_t)MIX_ROWS * rows), starts[MIX_ROWS + 1] = {0};
+    for (int output = 0, count = 0; output < outputs; starts[++output] = count) {
+        const float *dy =
+            (const float *)job->transposed + (first + output) * job->transposed_stride;
+        for (int row = 0; row < rows; row++) {
+            const float value = dy[row];
+            weights[count] = value;
+            sources[count] = row;
+            count += value != 0;
+        }
+    }
+    job->loops->mix(&(mix_op){DTYPE_F32, outputs, inputs, starts, sources, weights, job->op->x,
+                              gradient + (size_t)first * inputs});
+}
+
+/* After ReLU and dropout most of dy is 0. Skipping that pays while x stays in the level 2 cache. */
+static bool skips_zeros(const linear_op *op, int inputs) {
+    enum { MOST_VALUES = 1 << 16 };
+    return op->activation == ACTIVATION_RELU && op->type == DTYPE_F32 &&
+           (size_t)op->rows * inputs <= MOST_VALUES;
+}
+
 static void weight_gradient(cpu_stream *cpu, const backward_job *job) {
     const linear_op *op = job->op;
     param *weight = job->weight;
     const int outputs = weight->spec.rows, inputs = weight->spec.columns;
+    if (skips_zeros(op, inputs)) {
+        run_tasks(cpu, divide_up(outputs, MIX_ROWS),
+                  (sizeof(float) + sizeof(int32_t)) * MIX_ROWS * op->rows, mix_gradient_block, job);
+        weight->squared_gradient =
+            squared_norm(job->loops, weight->slots.gradient, weight->slots.count);
+        return;
+    }
     const int patches = product_patches(outputs, inputs);
     memset(job->squares, 0, patches * sizeof *job->squares);
     product_run(cpu, &(product){.precision = weight->spec.precision,

@@ -231,12 +231,15 @@ INLINE void mix_columns(dtype type, const mix_op *op, size_t row, int column, in
 }
 
 INLINE void mix_rows(dtype type, const mix_op *op) {
-    for (int row = 0; row < op->rows; row++) {
+    for (int first = 0; first < op->rows; first += MIX_ROWS) {
+        const int end = min_int(first + MIX_ROWS, op->rows);
         int column = 0;
         for (; column + MIX_VECTORS * LANES <= op->width; column += MIX_VECTORS * LANES)
-            mix_columns(type, op, row, column, MIX_VECTORS, LANES);
+            for (int row = first; row < end; row++)
+                mix_columns(type, op, row, column, MIX_VECTORS, LANES);
         for (; column < op->width; column += LANES)
-            mix_columns(type, op, row, column, 1, op->width - column);
+            for (int row = first; row < end; row++)
+                mix_columns(type, op, row, column, 1, op->width - column);
     }
 }
 
