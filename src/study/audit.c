@@ -70,7 +70,7 @@ static emo_status plan_fits(audit_state *state, const progress *listener, emo_er
     const settings *options = subject->options;
     const sample *data = &subject->data;
     const method_request request = {options, subject->source->texts, subject->topics.set,
-                                    subject->topics.all->row_topics};
+                                    subject->topics.all->row_topics, NULL};
     TRY(audit_plan_new(subject, state->model->kind == CLASSIFIER_FINETUNE, &state->plan, error));
     TRY_ALLOC(state->fits, state->methods.count * state->plan->fits, error);
     for (size_t i = 0; i < state->methods.count; i++) {

@@ -12,6 +12,7 @@ typedef struct method_request {
     const char *const *texts;  /* those that the material's inputs were read from */
     const topic_set *topics;   /* may be NULL for the baseline */
     const int32_t *row_topics; /* for each row of the material; negative for none */
+    const bool *needed;        /* for each text, whether any fit reads it; NULL if all are read */
 } method_request;
 
 typedef struct method_setup {

@@ -36,7 +36,8 @@ GHashTable *count_words_in(const method_request *request, const method_setup *se
     return counts;
 }
 
-/* Embedding takes longer than all of a method's fits, so unchanged texts keep their vectors. */
+/* Embedding takes longer than all of a method's fits, so texts that are unchanged, or that no fit
+ * reads, keep their vectors. */
 static emo_status embed_changed(const method_request *request, const masked_texts *masked,
                                 const progress *listener, method_setup *setup, emo_error *error) {
     const classifier *frozen = setup->material.model;
@@ -48,7 +49,8 @@ static emo_status embed_changed(const method_request *request, const masked_text
     TRY_ALLOC(places, masked->changed, error);
     size_t count = 0;
     for (size_t text = 0; text < masked->count; text++)
-        if (!g_str_equal(masked->texts[text], request->texts[text])) {
+        if ((!request->needed || request->needed[text]) &&
+            !g_str_equal(masked->texts[text], request->texts[text])) {
             places[count] = text;
             texts[count++] = masked->texts[text];
         }

@@ -109,7 +109,7 @@ static emo_status prepare_fix(const debias_request *request, const method *chose
     AUTO_FREE int32_t *row_topics = NULL;
     TRY_ALLOC(row_topics, rows->job.rows, error);
     TRY(find_topics(request, listener, self, row_topics, error));
-    const method_request asked = {request->options, rows->texts, self->topics, row_topics};
+    const method_request asked = {request->options, rows->texts, self->topics, row_topics, NULL};
     TRY(method_prepare(chosen, &asked, listener, &self->setup, error));
     if (!method_setup_acts(&self->setup))
         return FAIL(error, EMO_BAD_INPUT, "%s: %s has nothing to work on: %s", rows->data->path,

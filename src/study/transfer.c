@@ -70,6 +70,18 @@ static emo_status find_topics(transfer_state *state, size_t source, const progre
     return topics_of_corpus(&request, listener, &state->topics[source], error);
 }
 
+/* Corpora that share few labels have many rows that no fit reads. */
+static void mark_needed_texts(const transfer_plan *plan, size_t source, bool *needed) {
+    for (const transfer_pair *pair = plan->pairs; pair < plan->pairs + plan->pair_count; pair++) {
+        if (pair->source != source || pair->skipped)
+            continue;
+        const row_list lists[] = {pair->rows.train, pair->rows.validation, pair->rows.test};
+        for (const row_list *list = lists; list < lists + COUNT_OF(lists); list++)
+            for (size_t i = 0; i < list->count; i++)
+                needed[plan->text_of[list->rows[i]]] = true;
+    }
+}
+
 static emo_status prepare_methods(transfer_state *state, size_t source, const progress *listener,
                                   emo_error *error) {
     const transfer_plan *plan = state->plan;
@@ -84,7 +96,11 @@ static emo_status prepare_methods(transfer_state *state, size_t source, const pr
         row_topics[plan->starts[source].row + i] =
             state->topics[source]->row_topics[data->order[i]];
 
-    const method_request request = {state->options, plan->texts, state->topics[source], row_topics};
+    AUTO_FREE bool *needed = NULL;
+    TRY_ALLOC(needed, plan->starts[plan->count].text, error);
+    mark_needed_texts(plan, source, needed);
+    const method_request request = {state->options, plan->texts, state->topics[source], row_topics,
+                                    needed};
     for (size_t way = 0; way < state->methods.count; way++) {
         method_setup *setup = &state->setups[source][way];
         setup->material = (fit_material){.model = state->model,
