@@ -3,6 +3,7 @@
 # make test     installs missing Debian packages, builds, and runs the tests
 # make lint     checks the layout of all code, and lints it
 # make fuzz     fuzzes each parser for SECONDS of CPU time, under sanitizers
+# make bench    times every feature beside its peers; BENCH='--only audit' passes options
 # make options  writes docs/options.md anew from the table of options
 # make install  builds, and installs under PREFIX
 # make deb      makes a Debian package in dist/
@@ -17,7 +18,7 @@ CMAKE_FLAGS ?=
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test lint fuzz options install deb wheel packages clean
+.PHONY: all demo test lint fuzz bench options install deb wheel packages clean
 
 all:
 	$(configure)
@@ -47,6 +48,13 @@ fuzz:
 
 options: all
 	$(BUILD)/cli/manual markdown >docs/options.md
+
+bench: packages
+	@scripts/install-packages python3-venv
+	$(configure)
+	$(compile) --target product bench_call bench_tokenize
+	EMOTOPIC_BUILD=$(BUILD) "$$(scripts/python-env bench bench/requirements.txt)/bin/python" \
+	    bench/speed.py $(BENCH)
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

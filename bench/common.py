@@ -19,6 +19,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "emotop
 THREADS = len(os.sched_getaffinity(0))
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = "FacebookAI/roberta-base"
+XLMR = "FacebookAI/xlm-roberta-base"
+CLASSIFIER = CACHE / "roberta-classifier"  # written by speed_inputs.py
 
 Row = tuple[str, str]  # a text, and its labels joined by commas
 
@@ -50,6 +52,11 @@ def write_rows(path: Path, rows: Iterable[Row]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t").writerows([("text", "label"), *rows])
     return path
+
+
+def tokenizer_file(model: str) -> Path:
+    """Where speed_inputs.py keeps a copy of a model's tokenizer."""
+    return CACHE / "tokenizers" / Path(model).name / "tokenizer.json"
 
 
 @dataclass

@@ -1,31 +1,31 @@
-"""The peers' side of inference.py. Texts are sorted by length and batched by tokens. Each peer runs
-as one stream over all threads and as one stream a thread, and its better time counts.
+"""The peers for tokenizing, `embed`, `predict` and `predict --explain`.
+
+Texts are sorted by length and batched by tokens. Many batches go to one stream for each core, and a
+few to one stream over all cores, which is the quicker in each case.
 
 Each function in BACKENDS returns a function from ids and a mask to the model's output. They import
 their libraries themselves, so that no other's thread pool is in the process.
 """
 
-import csv
 import functools
-import json
 import logging
-import multiprocessing
-import sys
+import re
 import threading
-import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from common import CACHE, THREADS
+from common import CACHE, CLASSIFIER, MINILM, ROBERTA, THREADS, tokenizer_file
+from speed_side import Job, Work
 from tokenizers import Tokenizer
 
-BATCH_TOKENS, MAX_LENGTH = 768, 256
+BATCH_TOKENS, MAX_LENGTH, WORDS_LISTED = 768, 256, 6
+MODELS = {"embed": MINILM, "predict": str(CLASSIFIER)}
 
 
-def torch_model(task, name):
+def torch_model(task):
     import torch
     import transformers
 
@@ -35,7 +35,7 @@ def torch_model(task, name):
     class Whole(torch.nn.Module):
         def __init__(self):
             super().__init__()
-            self.model = getattr(transformers, kind).from_pretrained(name)
+            self.model = getattr(transformers, kind).from_pretrained(MODELS[task])
 
         def forward(self, input_ids, attention_mask):
             out = self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
@@ -46,7 +46,11 @@ def torch_model(task, name):
     return Whole().eval()
 
 
-def export(task, name, folder):
+def onnx_file(task, form):
+    return CACHE / f"onnx-{Path(MODELS[task]).name}" / f"{form}.onnx"
+
+
+def export(task):
     """Writes the plain graph, ONNX Runtime's fusion of it, and that with int8 weights."""
     import torch
     from onnx import TensorProto
@@ -55,12 +59,12 @@ def export(task, name, folder):
 
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    folder.mkdir(parents=True, exist_ok=True)
-    model, names = torch_model(task, name), ["input_ids", "attention_mask"]
+    onnx_file(task, "plain").parent.mkdir(parents=True, exist_ok=True)
+    model, names = torch_model(task), ["input_ids", "attention_mask"]
     model.model.set_attn_implementation("eager")
     example = torch.full((2, 5), 9), torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
     axes = {name: {0: "texts", 1: "length"} for name in names}
-    plain, fused = str(folder / "plain.onnx"), str(folder / "fp32.onnx")
+    plain, fused = str(onnx_file(task, "plain")), str(onnx_file(task, "fp32"))
     torch.onnx.export(model, example, plain, input_names=names, dynamic_axes=axes, dynamo=False)
     config = model.model.config
     optimized = optimize_model(
@@ -68,62 +72,57 @@ def export(task, name, folder):
     )
     optimized.save_model_to_file(fused)
     quantize_dynamic(
-        fused, folder / "int8.onnx", extra_options={"DefaultTensorType": TensorProto.FLOAT}
+        fused, onnx_file(task, "int8"), extra_options={"DefaultTensorType": TensorProto.FLOAT}
     )
 
 
-def onnx_file(task, name, form):
-    folder = CACHE / f"onnx-{Path(name).name}"
-    if not (folder / "int8.onnx").exists():
-        exporter = multiprocessing.get_context("spawn").Process(
-            target=export, args=(task, name, folder)
-        )
-        exporter.start()
-        exporter.join()
-    return str(folder / f"{form}.onnx")
-
-
-def torch_backend(task, name, streams):
+def torch_backend(task, precision, streams):
     import torch
 
-    model = torch_model(task, name).bfloat16()
+    model = torch_model(task).to(torch.bfloat16 if precision == "bf16" else torch.float32)
 
     @torch.inference_mode()
     def infer(ids, mask):
         torch.set_num_threads(THREADS // streams)
-        return model(torch.from_numpy(ids), torch.from_numpy(mask))
+        return model(torch.from_numpy(ids), torch.from_numpy(mask)).float().numpy()
 
     return infer
 
 
-def onnxruntime_backend(form, task, name, streams):
+def onnxruntime_backend(task, precision, streams):
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS // streams
-    session = onnxruntime.InferenceSession(onnx_file(task, name, form), options)
-    return lambda ids, mask: session.run(None, {"input_ids": ids, "attention_mask": mask})
+    session = onnxruntime.InferenceSession(onnx_file(task, precision), options)
+    return lambda ids, mask: session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
 
 
-def openvino_backend(task, name, streams):
+def openvino_backend(task, precision, streams):
     from openvino import Core
 
-    options = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": "bf16"}
-    model = Core().compile_model(onnx_file(task, name, "plain"), "CPU", options)
+    options = {"NUM_STREAMS": streams, "INFERENCE_PRECISION_HINT": precision}
+    model = Core().compile_model(onnx_file(task, "plain"), "CPU", options)
     request_of = functools.cache(lambda thread: model.create_infer_request())
-    return lambda ids, mask: request_of(threading.get_ident()).infer([ids, mask])
+    return lambda ids, mask: request_of(threading.get_ident()).infer([ids, mask])[0]
 
 
 BACKENDS: dict[str, Callable] = {
-    "torch-bf16": torch_backend,
-    "openvino-bf16": openvino_backend,
-    "onnxruntime-fp32": functools.partial(onnxruntime_backend, "fp32"),
-    "onnxruntime-int8": functools.partial(onnxruntime_backend, "int8"),
+    "pytorch": torch_backend,
+    "openvino": openvino_backend,
+    "onnxruntime": onnxruntime_backend,
 }
 
 
-def batches_of(tokenizer, texts):
-    rows = sorted((text.ids for text in tokenizer.encode_batch_fast(texts)), key=len, reverse=True)
+def tokenizer_of(model, max_length):
+    tokenizer = Tokenizer.from_file(str(tokenizer_file(model)))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_length)
+    return tokenizer
+
+
+def batches_of(rows):
+    """`rows` are lists of ids, the longest first."""
     first = 0
     while first < len(rows):
         group = rows[first : first + BATCH_TOKENS // len(rows[first])]
@@ -134,31 +133,60 @@ def batches_of(tokenizer, texts):
         yield ids, mask.astype(np.int64)
 
 
-def seconds_of(infer, streams, tokenizer, texts):
-    """The second pass is timed, when every shape has been seen."""
-    with ThreadPoolExecutor(streams) as pool:
-        for _ in range(2):
-            start = time.perf_counter()
-            list(pool.map(lambda batch: infer(*batch), batches_of(tokenizer, texts)))
-        return time.perf_counter() - start
+def runner(backend, task, precision, streams):
+    """A function from texts to the model's outputs, in their order."""
+    tokenizer = tokenizer_of(MINILM if task == "embed" else ROBERTA, MAX_LENGTH)
+    infer, pool = BACKENDS[backend](task, precision, streams), ThreadPoolExecutor(streams)
+
+    def answer(texts):
+        rows = [text.ids for text in tokenizer.encode_batch_fast(texts)]
+        order = np.argsort([-len(row) for row in rows])
+        outputs = pool.map(lambda batch: infer(*batch), batches_of([rows[i] for i in order]))
+        return np.concatenate(list(outputs))[np.argsort(order)]
+
+    return answer
 
 
-def main(peer, task, name, path):
-    with open(path, encoding="utf-8", newline="") as file:
-        texts = [row["text"] for row in csv.DictReader(file, delimiter="\t")]
-    local = Path(name) / "tokenizer.json"
-    tokenizer = (
-        Tokenizer.from_file(str(local)) if local.exists() else Tokenizer.from_pretrained(name)
-    )
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_LENGTH)
-    seconds = min(
-        seconds_of(BACKENDS[peer](task, name, streams), streams, tokenizer, texts)
-        for streams in {1, THREADS}
-    )
-    tokens = sum(int(mask.sum()) for _, mask in batches_of(tokenizer, texts))
-    print(json.dumps({"tokens": tokens, "seconds": seconds}))
+def warmed(job: Job, backend: str, task: str, use: Callable) -> Work:
+    """A large job is run once before the clock starts, so that every shape has been compiled."""
+    answer = runner(backend, task, job.options["precision"], 1 if job.small else THREADS)
+    work = functools.partial(use, answer, job.texts())
+    if not job.small:
+        work()
+    return work
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def embed(job: Job, backend: str) -> Work:
+    return warmed(job, backend, "embed", lambda answer, texts: answer(texts))
+
+
+def predict(job: Job, backend: str) -> Work:
+    return warmed(job, backend, "predict", lambda answer, texts: answer(texts))
+
+
+def words_that_matter(answer, texts):
+    """Leaves out each word in turn. The variants of all texts are batched together."""
+    words = [list(re.finditer(r" ?\w+(?:['’]\w+)*", text)) for text in texts]
+    variants = [
+        text[: word.start()] + text[word.end() :]
+        for text, own in zip(texts, words, strict=True)
+        for word in own
+    ]
+    logits = answer(texts + variants)
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    log_odds = np.log(odds / (odds.sum(1, keepdims=True) - odds))
+    listed, first = [], len(texts)
+    for whole, own in zip(log_odds, words, strict=False):
+        weights = whole.max() - log_odds[first : first + len(own), whole.argmax()]
+        listed.append([(own[i][0], weights[i]) for i in np.argsort(-abs(weights))[:WORDS_LISTED]])
+        first += len(own)
+    return listed
+
+
+def explain(job: Job, backend: str) -> Work:
+    return warmed(job, backend, "predict", words_that_matter)
+
+
+def tokenize(job: Job) -> Work:
+    tokenizer = tokenizer_of(job.options["encoder"], 512)
+    return functools.partial(tokenizer.encode_batch_fast, job.texts())

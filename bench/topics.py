@@ -1,6 +1,5 @@
 """Topic modelling on ISEAR beside umap-learn, scikit-learn, fast-hdbscan and BERTopic.
 
-process    `emotopic topics` and `emotopic audit` against BERTopic's defaults, as whole processes
 umap       time and trustworthiness
 hdbscan    time and agreement, on the same points
 agreement  our topics against BERTopic's, and BERTopic's seeds against each other
@@ -8,9 +7,7 @@ agreement  our topics against BERTopic's, and BERTopic's seeds against each othe
 
 import argparse
 import itertools
-import json
 import statistics
-import sys
 import tempfile
 import time
 import warnings
@@ -24,11 +21,6 @@ from topics_steps import Steps
 
 STEPS = Steps(common.BUILD)
 SEEDS = (0, 1, 2)
-BERTOPIC = """
-import json, sys
-from bertopic import BERTopic
-BERTopic().fit_transform(json.load(open(sys.argv[1])))
-"""
 
 
 def best_seconds(work: Callable[[], object]) -> float:
@@ -56,18 +48,6 @@ def distinct_isear(folder: Path) -> tuple[Path, list[str], np.ndarray]:
     data = common.write_rows(folder / "distinct.tsv", rows.items())
     common.emotopic("embed", data, "--text", "text", "-o", folder / "distinct.npy")
     return data, list(rows), np.load(folder / "distinct.npy")
-
-
-def bench_process(folder: Path) -> None:
-    """Models are on the disk already; we cache no embeddings and reuse no fits."""
-    texts = folder / "texts.json"
-    texts.write_text(json.dumps([text for text, _ in common.isear()]))
-    data = (common.corpora() / "isear/isear.csv", "--corpus", "isear", "--no-cache")
-    ours = {name: common.emotopic(name, *data, "-o", folder / name) for name in ("topics", "audit")}
-    peer = common.run(sys.executable, "-W", "ignore", "-c", BERTOPIC, texts)
-    for name, run in ours.items():
-        speedup(f"{name}, whole process", run.seconds, "BERTopic", peer.seconds)
-        common.compare(f"{name}, peak memory", "MB", run.peak_mb, "BERTopic", peer.peak_mb)
 
 
 def bench_umap(folder: Path) -> None:
@@ -166,9 +146,7 @@ def bench_agreement(folder: Path) -> None:
         )
 
 
-# Whole processes come first: a child's peak memory is at least this process's.
 PARTS = {
-    "process": bench_process,
     "umap": bench_umap,
     "hdbscan": bench_hdbscan,
     "agreement": bench_agreement,
