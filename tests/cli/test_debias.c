@@ -38,28 +38,36 @@ static double against(const char *options, const char *method, const char *score
               "emotopic evaluate model texts.csv --threads 1 --json && rm -r model",
         method, options);
     json_auto_t *scores = shell_json(script);
+    assert_true(json_is_false(member(scores, "collapsed"))); /* which would score 50 */
     return number(scores, score);
 }
 
-static void assert_fixed(const char *options, const char *methods) {
+static void assert_fixed(const char *options, const char *methods, double least) {
     assert_true(against(options, "baseline", "micro_f1") < 15);
     g_auto(GStrv) names = g_strsplit(methods, ",", -1);
     for (char **name = names; *name; name++)
-        assert_true(against(options, *name, "micro_f1") > 35);
+        assert_true(against(options, *name, "micro_f1") > least);
 }
 
 static void a_frozen_head_stops_going_by_the_place(void **state G_GNUC_UNUSED) {
-    assert_fixed("--label label" FROZEN, "reweight,poe,last-layer,leace,mask-specific");
+    assert_fixed("--label label" FROZEN, "reweight,poe,leace,mask-specific", 65);
 }
 
 static void a_fine_tuned_encoder_does_too(void **state G_GNUC_UNUSED) {
-    assert_fixed("--label label" ENCODER " --learning-rate 3e-3 --epochs 2",
-                 "reweight,poe,last-layer,leace");
+    assert_fixed("--label label" ENCODER " --learning-rate 3e-3 --epochs 2", "reweight,poe,leace",
+                 75);
 }
 
 static void so_do_models_of_words_and_of_label_sets(void **state G_GNUC_UNUSED) {
-    assert_fixed("--label pleasant,loss" LINEAR, "reweight,poe,mask-specific");
-    assert_fixed("--label label --classifier cnn --epochs 2" ENCODER, "poe,leace");
+    assert_fixed("--label pleasant,loss" LINEAR, "reweight,poe,mask-specific", 55);
+    assert_fixed("--label label --classifier cnn --epochs 2" ENCODER, "poe,leace", 35);
+}
+
+/* It learns from a fifth of the rows. */
+static void the_last_layer_does_with_more_rows(void **state G_GNUC_UNUSED) {
+    write_corpus("biased.csv", 3000, 0.75, 0.8);
+    assert_fixed("--label label" FROZEN, "last-layer", 75);
+    assert_fixed("--label label" ENCODER " --learning-rate 3e-3 --epochs 2", "last-layer", 75);
 }
 
 static void ratings_stop_following_the_place(void **state G_GNUC_UNUSED) {
@@ -150,6 +158,7 @@ int main(void) {
         cmocka_unit_test(topics_are_found_if_none_are_given),
         cmocka_unit_test(the_order_of_rows_does_not_matter),
         cmocka_unit_test(what_cannot_work_is_refused),
+        cmocka_unit_test(the_last_layer_does_with_more_rows), /* last: it rewrites the corpus */
     };
     return cmocka_run_group_tests(tests, prepare, workspace_leave);
 }

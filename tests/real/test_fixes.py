@@ -18,8 +18,6 @@ CUES, PLACES = ["afraid", "happy", "sad"], ["school", "hospital", "road"]
 FILLERS = ["my", "friend", "was", "at", "the", "when", "dog", "car", "today", "very", "her", "home"]
 COLUMNS = {"single": "label", "multi": "a,b,c", "rating": "level"}
 PRIOR_ROWS = 0.5
-# Without any fix, too, our penalised model is about this far from the unpenalised references.
-NEAR, NEAR_RATING = 0.06, 1.5
 
 
 class Corpus:
@@ -72,7 +70,10 @@ def scores(run, model, texts):
 
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory):
-    """With six words, the linear classifier comes near the unpenalised optimum."""
+    """With six words, the linear classifier comes near the unpenalised optimum.
+
+    With no fix it stays 0.01 away for single labels, 0.06 for sets and 1.8 for ratings.
+    """
     corpus = Corpus(tmp_path_factory.mktemp("bare"), 900, 0)
     corpus.x = TfidfVectorizer().fit_transform(corpus.texts).toarray()
     return corpus
@@ -91,15 +92,16 @@ def test_reweighting_equals_scikit_learns_sample_weights(run, bare):
     own_weights = (bare.weights(bare.one_hot) * bare.one_hot).sum(1)
     single = logistic(bare.x, bare.label, own_weights)
     assert np.abs(single - logistic(bare.x, bare.label, None)).max() > 0.3
-    assert_allclose(linear_scores(run, bare, "single", "reweight"), single, atol=NEAR)
+    assert_allclose(linear_scores(run, bare, "single", "reweight"), single, atol=0.035)
 
     weights = bare.weights(bare.sets)
     sets = np.stack([logistic(bare.x, bare.sets[:, i], weights[:, i])[:, 1] for i in range(3)], 1)
-    assert_allclose(linear_scores(run, bare, "multi", "reweight"), sets, atol=NEAR)
+    assert np.abs(sets[:, 0] - logistic(bare.x, bare.sets[:, 0], None)[:, 1]).max() > 0.2
+    assert_allclose(linear_scores(run, bare, "multi", "reweight"), sets, atol=0.06)
 
     weights = bare.weights(1.0 * (bare.level > bare.level.mean())[:, None])[:, 0]
     level = LinearRegression().fit(bare.x, bare.level, weights).predict(bare.x)
-    assert_allclose(linear_scores(run, bare, "rating", "reweight")[:, 0], level, atol=NEAR_RATING)
+    assert_allclose(linear_scores(run, bare, "rating", "reweight")[:, 0], level, atol=0.3)
 
 
 def best_logits(x, loss):
@@ -111,18 +113,18 @@ def best_logits(x, loss):
 def test_the_product_of_experts_equals_a_regression_with_offsets(run, bare):
     expert = np.log(bare.lift(bare.one_hot))
     logits = best_logits(bare.x, lambda z: -(bare.one_hot * log_softmax(z + expert, 1)).mean())
-    assert_allclose(linear_scores(run, bare, "single", "poe"), softmax(logits, 1), atol=NEAR)
+    assert_allclose(linear_scores(run, bare, "single", "poe"), softmax(logits, 1), atol=0.01)
 
     odds = np.log(bare.lift(bare.sets) / bare.lift(1 - bare.sets))
     signs = 1 - 2 * bare.sets
     logits = best_logits(bare.x, lambda z: np.logaddexp(0, signs * (z + odds)).mean())
-    assert_allclose(linear_scores(run, bare, "multi", "poe"), expit(logits), atol=NEAR)
+    assert_allclose(linear_scores(run, bare, "multi", "poe"), expit(logits), atol=0.01)
 
     means = np.array([bare.level[bare.topic == topic].mean() for topic in range(3)])
     rest = bare.level - means[bare.topic] + bare.level.mean()
     level = LinearRegression().fit(bare.x, rest).predict(bare.x)
     assert np.abs(level - LinearRegression().fit(bare.x, bare.level).predict(bare.x)).max() > 5
-    assert_allclose(linear_scores(run, bare, "rating", "poe")[:, 0], level, atol=NEAR_RATING)
+    assert_allclose(linear_scores(run, bare, "rating", "poe")[:, 0], level, atol=1.5)
 
 
 FROZEN = ["--classifier", "frozen", "--encoder", TINY, "--precision", "fp32", "--no-cache"]
