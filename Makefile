@@ -66,7 +66,7 @@ deb:
 	mkdir -p dist && mv $(BUILD)/package/*.deb dist
 
 wheel:
-	@scripts/install-packages python3-venv fonts-liberation2
+	@scripts/install-packages python3-venv fonts-liberation2 liblapack3 libblas3
 	"$$(scripts/python-env wheel scripts/wheel-requirements.txt)/bin/python" \
 	    scripts/build_wheel.py dist
 

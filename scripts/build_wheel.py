@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from zipfile import ZipFile
@@ -29,7 +30,8 @@ this one, and the licences that those cite are in common-licenses/. You may repl
 emotopic.libs/ with your own build. `apt-get source SOURCE=VERSION` fetches a package's source.
 libcom_err is under an MIT-style licence, which Debian's file leaves out: see NOTICE in e2fsprogs.
 It is copyright the Student Information Processing Board of the Massachusetts Institute of
-Technology.
+Technology. Of a choice of licences, the wheel takes the one named below, and never the GPL. It is
+based in part on the work of the FreeType Team, under the FreeType License.
 
 """
 
@@ -111,6 +113,9 @@ def build(work: Path, plain: str | None) -> Path:
 
 
 def main(folder: str, plain: str | None = None) -> None:
+    # Debian's alternatives may point at OpenBLAS or MKL, which are far larger and not listed.
+    system = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
+    os.environ["LD_LIBRARY_PATH"] = f"{system / 'lapack'}:{system / 'blas'}"
     Path(folder).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:
         print(shutil.copy(build(Path(work).resolve(), plain), folder))

@@ -1,5 +1,6 @@
 """Running a long call of the library with a progress bar, so that Ctrl-C stops it."""
 
+import re
 import sys
 import threading
 from collections import deque
@@ -15,6 +16,10 @@ T = TypeVar("T")
 
 POLL_SECONDS, FIRST_DRAW_SECONDS, LOG_SECONDS = 0.1, 0.3, 10.0
 
+# The library does not know that a temporary folder will be removed.
+PROMISE_TO_RESUME = re.compile(r"Stop at any time; the same command.*|^The same command goes on.*")
+NO_RESUMING = "Only a command with `output` can be stopped and resumed."
+
 
 class Watcher:
     """The library works on a thread of its own, while the caller's thread draws and waits.
@@ -25,6 +30,7 @@ class Watcher:
 
     def __init__(self, quiet: bool) -> None:
         self.notes: list[str] = []
+        self.resumable = True
         self._quiet = quiet
         self._stopping = False
         self._waiting_notes: deque[bytes] = deque()
@@ -64,7 +70,8 @@ class Watcher:
 
     def _show_notes(self) -> None:
         while self._waiting_notes:
-            self.notes.append(reword(decode(self._waiting_notes.popleft())))
+            note = reword(decode(self._waiting_notes.popleft()))
+            self.notes.append(note if self.resumable else PROMISE_TO_RESUME.sub(NO_RESUMING, note))
             if not self._quiet:
                 tqdm.write(self.notes[-1], file=sys.stderr)
 

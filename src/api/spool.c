@@ -45,7 +45,8 @@ static emo_status keep(const spool *self, int source, const char *name, GString 
     g_autofree char *unnamed = g_build_filename(self->directory, unique, NULL);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     AUTO(atomic_file) copy = NULL;
-    TRY(folder_make(self->directory, 0777, error));
+    /* The user did not choose to put this data on a file system that others share. */
+    TRY(folder_make(self->directory, 0700, error));
     TRY(atomic_file_open(unnamed, FILE_DURABLE, &copy, error));
     TRY(pour(self, source, name, copy, sum, error));
 

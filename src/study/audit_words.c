@@ -114,9 +114,11 @@ static void topic_caveats(const audit_state *state, json_t *list) {
                                    : ""));
     if (held_out && held_out < set->count)
         json_array_append_new(
-            list, json_sprintf("Only %zu of the %zu topics were held out: those among the %d "
-                               "largest with at least %d independent texts.",
-                               held_out, set->count, MOST_HELD_OUT, FEWEST_HELD_OUT_UNITS));
+            list,
+            json_sprintf("Only %zu of the %zu topics were held out: those among the %d "
+                         "largest with at least %d independent texts.",
+                         held_out, set->count, MIN(state->whole->options->held_out, MOST_HELD_OUT),
+                         FEWEST_HELD_OUT_UNITS));
 }
 
 static void row_caveats(const audit_state *state, json_t *list) {

@@ -68,6 +68,17 @@ static void tables_and_prose_hold_the_runs_numbers(void **state G_GNUC_UNUSED) {
     assert_null(strstr(bibtex, "UMAP"));
 }
 
+static void the_paragraph_says_what_was_done_and_not_what_was_typed(void **state G_GNUC_UNUSED) {
+    g_auto(printed) text =
+        shell(0, AUDIT "events.csv --group none --methods poe,grl --strength 2 "
+                       "--ramp-lambda --held-out 0 -o odd >/dev/null && emotopic "
+                       "export odd >/dev/null && cat odd/paper/methods.txt");
+    assert_contains(text.out, "Identical texts never fell");
+    assert_contains(text.out, "the weight 2,");
+    assert_contains(text.out, "λ rose from 0");
+    assert_null(strstr(text.out, "left out of training"));
+}
+
 static void an_export_repeats_itself_and_spares_other_files(void **state G_GNUC_UNUSED) {
     g_auto(printed) same = shell(0, "emotopic export out -o again && diff -r out/paper again && "
                                     "! grep -a CreationDate again/*.pdf");
@@ -105,6 +116,7 @@ int main(void) {
         cmocka_unit_test(the_manifest_names_the_run_and_no_folder),
         cmocka_unit_test(the_fingerprint_follows_the_rows_and_not_their_order),
         cmocka_unit_test(tables_and_prose_hold_the_runs_numbers),
+        cmocka_unit_test(the_paragraph_says_what_was_done_and_not_what_was_typed),
         cmocka_unit_test(an_export_repeats_itself_and_spares_other_files),
         cmocka_unit_test(a_large_map_is_sampled),
         cmocka_unit_test(what_is_no_finished_run_is_refused),

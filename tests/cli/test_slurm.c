@@ -116,6 +116,7 @@ static void standard_input_and_pipes_reach_the_nodes(void **state G_GNUC_UNUSED)
                                      "- -o out --on slurm --no-wait >/dev/null"
                                      " || exit; done; run-jobs; cat out/result.json");
     assert_true(json_equal(member(result, "tasks"), member(local, "tasks")));
+    assert_prints("stat -c %a out/inputs", "700\n");
     json_auto_t *piped = shell_json("cat events.csv | " CROSSVAL "/dev/fd/0 -o out-piped --on slurm"
                                     " --no-wait >/dev/null && run-jobs; cat out-piped/result.json");
     assert_true(json_equal(member(piped, "tasks"), member(local, "tasks")));

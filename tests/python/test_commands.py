@@ -41,6 +41,12 @@ def test_an_audit_of_a_frame_is_the_commands_audit_of_its_file(events, tiny, com
     assert any(name.endswith(".pdf") for name in emotopic.export(result).files)
 
 
+def test_a_note_says_which_topics_were_held_out(events, tiny):
+    result = emotopic.audit(events, **COLUMNS, **QUICK, **tiny, held_out=2)
+    assert result.matrix().shape == (2, 2)
+    assert any("among the 2 largest" in caveat for caveat in result["caveats"])
+
+
 def test_the_notebook_gets_the_report_with_texts_as_text(events, tiny):
     events["body"] += ' "></iframe><script>alert(1)</script>'
     page = emotopic.audit(events, **COLUMNS, **QUICK, **tiny)._repr_html_()
@@ -270,6 +276,7 @@ def test_progress_shows_and_ctrl_c_stops_the_job(events, tiny, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         emotopic.train(pd.concat([events] * 20), label="mood", **endless)
     assert "Using `text` body" in sys.stderr.getvalue() and " left" in sys.stderr.getvalue()
+    assert "Only a command with `output` can be stopped" in sys.stderr.getvalue()
     assert "emotopic" not in [thread.name for thread in threading.enumerate()]
 
 
