@@ -56,7 +56,8 @@ static void the_verdict_needs_no_script(void **state) {
     g_auto(invented_audit) audit = invent_audit(SMALL);
     g_autofree char *page = page_of(&audit);
     assert_null(strstr(page, "@@"));
-    assert_null(strstr(page, "://"));
+    /* The only address is the name of SVG's namespace, which is never fetched. */
+    assert_int_equal(occurrences(page, "://"), occurrences(page, "createElementNS(\"http://"));
     *strstr(page, "<script") = '\0';
     assert_non_null(strstr(page, "<h1>The classifier uses the topic as a shortcut"));
     assert_non_null(strstr(page, "<b>17.2</b> points"));
