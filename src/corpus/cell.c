@@ -71,8 +71,10 @@ int cell_truth(const char *cell) {
 }
 
 bool cell_is_missing(const char *cell) {
-    static const char *const marks[] = {"na", "n/a", "#n/a", "<na>", "nan", "null", NULL};
-    return !cell || cell_among(cell, marks);
+    static const char *const marks[] = {"na", "n/a", "<na>", "nan", "null", NULL};
+    static const char *const formula_errors[] = {"#n/a",  "#div/0!", "#name?", "#num!",
+                                                 "#ref!", "#value!", NULL};
+    return !cell || cell_among(cell, *cell == '#' ? formula_errors : marks);
 }
 
 bool cell_is_prose(const char *cell) {

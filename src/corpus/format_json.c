@@ -5,11 +5,22 @@
 
 enum { SAMPLE_ROWS = 1000 };
 
-static const char *explain(const json_error_t *fault) {
+#define ARRAY_ADVICE                                                                               \
+    "write an array with an object for each row, as pandas does with to_json(orient=\"records\")"
+
+/* NULL unless the fault lies in a text. */
+static const char *fault_in_text(const json_error_t *fault) {
     if (json_error_code(fault) == json_error_null_character)
         return "a text holds \\u0000; take it out";
+    if (g_str_has_prefix(fault->text, "invalid Unicode"))
+        return "a text holds half a character (\\ud800 to \\udfff), as when an emoji was cut in "
+               "two; take it out";
     return json_error_code(fault) == json_error_invalid_utf8 ? "it is not UTF-8; pass --encoding"
-                                                             : fault->text;
+                                                             : NULL;
+}
+
+static const char *explain(const json_error_t *fault) {
+    return fault_in_text(fault) ? fault_in_text(fault) : fault->text;
 }
 
 /* The next line that is not blank. `*object` is NULL at the end. */
@@ -24,11 +35,16 @@ static emo_status next_line(table *source, json_t **object, size_t *number, emo_
     *number = line.number;
     json_error_t fault;
     *object = json_row_parse(line.bytes, line.size, JSON_DECODE_ANY, &fault);
+    if (!*object && fault_in_text(&fault))
+        return FAIL(error, EMO_BAD_INPUT, "line %zu: %s", line.number, fault_in_text(&fault));
+    if (line.size == 1 && *line.bytes == '{')
+        return FAIL(error, EMO_BAD_INPUT,
+                    "line %zu is only the start of a JSON object; " ARRAY_ADVICE, line.number);
     if (!json_is_object(*object))
         return FAIL(error, EMO_BAD_INPUT,
                     "line %zu is not a JSON object%s%s; write one whole {...} on each line, or one "
                     "array of them",
-                    line.number, *object ? "" : ": ", *object ? "" : explain(&fault));
+                    line.number, *object ? "" : ": ", *object ? "" : fault.text);
     return EMO_OK;
 }
 
@@ -128,8 +144,7 @@ static emo_status find_columns(table *source, emo_error *error) {
     }
     if (rows == 1 && by_columns)
         return FAIL(error, EMO_BAD_INPUT,
-                    "it is one JSON object that holds a whole table; write an array with an object "
-                    "for each row, as pandas does with to_json(orient=\"records\")");
+                    "it is one JSON object that holds a whole table; " ARRAY_ADVICE);
     return source->names->len > 0 ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it is empty");
 }
 

@@ -138,6 +138,21 @@ static int find_row(const sample *first, const data_options *options, size_t wid
     return options->header || row_vote(first, top, &unopposed) > 0 ? top : -1;
 }
 
+/* R's write.table starts each row with its number, for which the header has no cell. */
+static bool rows_are_numbered(const sample *first, size_t header) {
+    guint64 last = 0, number;
+    bool last_cell_used = false; /* or else each line only ends in a separator */
+    for (const sampled_row *row = first->rows + header + 1; row < first->rows + first->count;
+         row++) {
+        if (row->count != first->rows[header].count + 1 ||
+            !g_ascii_string_to_unsigned(row->cells[0], 10, last + 1, G_MAXUINT32, &number, NULL))
+            return false;
+        last = number;
+        last_cell_used |= *row->cells[row->count - 1] != '\0';
+    }
+    return last_cell_used;
+}
+
 emo_status header_find(table *source, const data_options *given, size_t width, emo_error *error) {
     data_options expected = *given;
     const data_options *options = &expected;
@@ -156,6 +171,8 @@ emo_status header_find(table *source, const data_options *given, size_t width, e
         return EMO_OK;
     }
     const sampled_row *header = &first.rows[found];
+    if (source->style.separator && !source->known && rows_are_numbered(&first, found))
+        g_ptr_array_add(source->names, g_strdup(""));
     for (size_t c = 0; c < header->count; c++)
         g_ptr_array_add(source->names, g_strdup(header->cells[c]));
     source->has_header = true;

@@ -4,14 +4,32 @@
 
 #define PYTHONS_NAN "NaN"
 
-typedef struct nan_filter {
+enum { LONG_INTEGER_DIGITS = 19 };
+
+typedef struct value_filter {
     const char *at, *end;
     bool quoted, escaped;
-} nan_filter;
+    bool in_number;
+} value_filter;
+
+static bool is_of_number(char byte) {
+    return byte && strchr("0123456789+-.eE", byte);
+}
+
+/* The size of an integer that starts here and may not fit in 64 bits, such as a hash; else 0. */
+static size_t long_integer_size(const value_filter *text) {
+    if (text->quoted || text->in_number)
+        return 0;
+    const char *digits = text->at + (*text->at == '-'), *after = digits;
+    while (after < text->end && g_ascii_isdigit(*after))
+        after++;
+    const bool whole = after == text->end || !is_of_number(*after);
+    return whole && after - digits >= LONG_INTEGER_DIGITS ? (size_t)(after - text->at) : 0;
+}
 
 /* Gives as little as it can, so that `at` tells how far Jansson has read. */
-static size_t give_without_nan(void *into, G_GNUC_UNUSED size_t room, void *user) {
-    nan_filter *text = user;
+static size_t give_readable(void *into, size_t room, void *user) {
+    value_filter *text = user;
     const size_t left = text->end - text->at, nan_size = strlen(PYTHONS_NAN);
     if (left == 0)
         return 0;
@@ -19,7 +37,13 @@ static size_t give_without_nan(void *into, G_GNUC_UNUSED size_t room, void *user
         text->at += nan_size;
         return g_strlcpy(into, "null", sizeof "null");
     }
+    const size_t size = long_integer_size(text);
+    if (size && size + sizeof "\"\"" <= room) {
+        text->at += size;
+        return (size_t)g_snprintf(into, room, "\"%.*s\"", (int)size, text->at - size);
+    }
     const char byte = *(char *)into = *text->at++;
+    text->in_number = is_of_number(byte);
     text->quoted ^= byte == '"' && !text->escaped;
     text->escaped = byte == '\\' && !text->escaped;
     return 1;
@@ -27,10 +51,11 @@ static size_t give_without_nan(void *into, G_GNUC_UNUSED size_t room, void *user
 
 json_t *json_row_parse(const char *bytes, size_t size, size_t flags, json_error_t *fault) {
     json_t *value = json_loadb(bytes, size, flags, fault);
-    if (value || !g_str_has_suffix(fault->text, "'" PYTHONS_NAN "'"))
+    if (value || (!g_str_has_suffix(fault->text, "'" PYTHONS_NAN "'") &&
+                  json_error_code(fault) != json_error_numeric_overflow))
         return value;
-    nan_filter text = {.at = bytes, .end = bytes + size};
-    value = json_load_callback(give_without_nan, &text, flags, fault);
+    value_filter text = {.at = bytes, .end = bytes + size};
+    value = json_load_callback(give_readable, &text, flags, fault);
     fault->position = (int)(text.at - bytes);
     return value;
 }

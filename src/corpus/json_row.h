@@ -7,7 +7,8 @@
 #include "corpus/lines.h"
 #include "corpus/record.h"
 
-/* As json_loadb, but a bare NaN, which Python writes for a missing value, reads as null. */
+/* As json_loadb, but a bare NaN, which Python writes for a missing value, reads as null, and an
+ * integer past 64 bits as a string. */
 json_t *json_row_parse(const char *bytes, size_t size, size_t flags, json_error_t *fault);
 
 /* Adds to `row` the object's value for each of `names`. */

@@ -23,6 +23,15 @@ static void every_variation_reads_like_the_clean_file(void **state) {
                   "2,We got a café,joy\n"},
         {"a.csv", " Label , Text \n joy , \"I won, at last\" \nfear, A dog bit me\xC2\xA0\n"
                   "Joy.,We got a café\n"},
+        {"a.tsv",
+         "\"text\"\t\"label\"\n\"1\"\t\"I won, at last\"\t\"joy\"\n\"2\"\tA dog bit me\tfear\n"
+         "\"7\"\tWe got a café\tjoy\n"},
+        {"a.csv",
+         "id;text;label\n1;I won, at last;joy;\n2;A dog bit me;fear;\n3;We got a café;joy;\n"},
+        {"a.json", "[{\"id\":18446744073709551615,\"text\":\"I won, at last\",\"label\":\"joy\"},"
+                   "{\"id\":[NaN,-99999999999999999999,0.12345678901234567890123],"
+                   "\"text\":\"A dog bit me\",\"label\":\"fear\"},"
+                   "{\"text\":\"We got a café\",\"label\":\"joy\",\"id\":99999999999999999999}]"},
         {"a.jsonl", "{\"text\":\"I won, at last\",\"label\":\"joy\"}\n\n"
                     "{\"label\":\"fear\",\"text\":\"A dog bit me\",\"more\":{\"a\":[1]}}\r\n"
                     "{\"text\":\"We got a caf\\u00e9\",\"label\":\"joy\"}"},
@@ -77,6 +86,10 @@ static void broken_tables_are_refused_by_line(void **state) {
     assert_refused("a.csv", "text,label\n", NO_OPTIONS, "no rows");
     assert_refused("a.csv", "text,label\n,x\n", NO_OPTIONS, "line 2: no text");
     assert_refused("a.jsonl", "{\"text\":\"a\"}\n{\"text\":\n", NO_OPTIONS, "line 2 is not a JSON");
+    assert_refused("a.jsonl", "{\"text\":\"\\ud83d\"}\n", NO_OPTIONS, "line 1: a text holds half");
+    assert_refused("a.json", "{\n \"data\": []\n}\n", NO_OPTIONS, "write an array");
+    assert_refused("a.csv", "label,text\n2,5,a b c\n1,5,d e f\n", NO_OPTIONS, "line 2 has 3 cells");
+    assert_refused("a.csv", "text,label\na b c,#DIV/0!\n", OPTIONS(.label = "label"), "no label");
     assert_refused("a.jsonl", "1\n", NO_OPTIONS, "line 1 is not a JSON object");
 }
 
