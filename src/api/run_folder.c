@@ -18,6 +18,7 @@ emo_status run_folder_claim(const settings *options, const char *kind, run_folde
 
 void run_folder_clear(run_folder *run) {
     staging_free(run->draft);
+    lease_free(run->turn);
     g_free(run->staged_report_path);
     folder_free(run->place);
     g_free(run->result_path);
@@ -59,6 +60,13 @@ static void add_devices(const char *plan, const settings *options, json_t *resul
     json_object_set_new(result, "computed_on", devices);
 }
 
+/* Two summaries would stage their files in one place. */
+static emo_status take_turn(run_folder *run, emo_error *error) {
+    g_autofree char *fits = folder_file(run->place, FITS_FOLDER);
+    TRY(folder_make(fits, 0777, error));
+    return lease_await(fits, &run->turn, error);
+}
+
 emo_status run_folder_stage(run_folder *run, const settings *options, json_t *result,
                             emo_error *error) {
     shard *part = folder_shard(run->place);
@@ -69,6 +77,8 @@ emo_status run_folder_stage(run_folder *run, const settings *options, json_t *re
     g_autofree char *plan = folder_file(run->place, PLAN_FOLDER);
     if (file_exists(plan))
         add_devices(plan, options, result);
+    if (part)
+        TRY(take_turn(run, error));
     TRY(staging_begin(run->place, &run->draft, error));
     run->staged_report_path = folder_file(staging_folder(run->draft), REPORT_FILE);
     return manifest_save(options, staging_folder(run->draft), result, error);

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "store/lease.h"
 #include "store/staging.h"
 #include "study/settings.h"
 
@@ -11,6 +12,7 @@ typedef struct run_folder {
     folder *place;
     char *result_path, *report_path;
     staging *draft; /* once the result is staged */
+    lease *turn;    /* likewise, where shards share the folder */
     char *staged_report_path;
 } run_folder;
 

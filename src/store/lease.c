@@ -81,6 +81,19 @@ emo_status lease_take(const char *directory, bool shared, bool locked, lease **o
     return EMO_OK;
 }
 
+/* Two that announce themselves together both step back, so the pauses must differ. */
+emo_status lease_await(const char *directory, lease **out, emo_error *error) {
+    enum { MOST_PAUSE_MICROSECONDS = 200000 };
+    const gint64 end = g_get_monotonic_time() + (gint64)2 * LAPSE_SECONDS * G_USEC_PER_SEC;
+    g_autoptr(GRand) random = g_rand_new();
+    for (;;) {
+        const emo_status status = lease_take(directory, false, false, out, error);
+        if (status != EMO_FAILED || access(directory, W_OK) != 0 || g_get_monotonic_time() > end)
+            return status;
+        g_usleep((gulong)g_rand_int_range(random, 0, MOST_PAUSE_MICROSECONDS));
+    }
+}
+
 void lease_free(lease *held) {
     if (!held)
         return;

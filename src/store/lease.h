@@ -11,6 +11,11 @@ typedef struct lease lease;
  * holds a lock to the same effect, so that any rival lease from this host is a dead run's. */
 emo_status lease_take(const char *directory, bool shared, bool locked, lease **out,
                       emo_error *error);
+
+/* Takes `directory` alone, as soon as a brief holder has left or a killed one's lease has lapsed.
+ */
+emo_status lease_await(const char *directory, lease **out, emo_error *error);
+
 void lease_free(lease *held);
 DEFINE_AUTO(lease)
 

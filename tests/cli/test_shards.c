@@ -54,6 +54,15 @@ static void a_shard_trains_its_part_and_writes_no_result(void **state G_GNUC_UNU
     assert_refused(2, CROSSVAL "-o parts --shard 3/2", "I from 1 to N");
 }
 
+static void summaries_that_start_together_take_turns(void **state G_GNUC_UNUSED) {
+    json_auto_t *local = shell_json(CROSSVAL);
+    json_auto_t *result = shell_json(
+        "set -e; " CROSSVAL "-o many --shard 1/1 >/dev/null; for i in 1 2 3 4; do " CROSSVAL
+        "-o many --shard summary >/dev/null & all=\"$all $!\"; done; for one in $all; do "
+        "wait $one; done; test -s many/report.html; cat many/result.json");
+    assert_true(json_equal(member(result, "tasks"), member(local, "tasks")));
+}
+
 /* No lock shows another host's run, only its lease. */
 static void a_run_on_another_host_is_respected(void **state G_GNUC_UNUSED) {
     json_auto_t *first = shell_json(CROSSVAL "-o busy");
@@ -79,6 +88,7 @@ int main(void) {
         cmocka_unit_test(shards_that_start_together_give_a_local_runs_result),
         cmocka_unit_test(other_processors_follow_the_plan),
         cmocka_unit_test(a_shard_trains_its_part_and_writes_no_result),
+        cmocka_unit_test(summaries_that_start_together_take_turns),
         cmocka_unit_test(a_run_on_another_host_is_respected),
         cmocka_unit_test(a_lock_on_this_host_is_respected),
     };
