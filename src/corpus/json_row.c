@@ -61,21 +61,25 @@ json_t *json_row_parse(const char *bytes, size_t size, size_t flags, json_error_
 }
 
 /* Each cell is a byte that tells whether it is there, and if so its text and a NUL. */
+static emo_status pack_text(const char *text, size_t size, buffer *cells, emo_error *error) {
+    TRY(buffer_append(cells, "\1", 1, error));
+    TRY(buffer_append(cells, text, size, error));
+    return buffer_append(cells, "", 1, error);
+}
+
+static emo_status pack_value(const json_t *value, buffer *cells, emo_error *error) {
+    if (!value || json_is_null(value))
+        return buffer_append(cells, "", 1, error);
+    AUTO_FREE char *written = json_is_string(value) ? NULL : json_cell(value);
+    const char *cell = written ? written : json_string_value(value);
+    return cell ? pack_text(cell, strlen(cell), cells, error) : FAIL_MEMORY(error, "a JSON value");
+}
+
 static emo_status pack(const json_t *object, const GPtrArray *names, buffer *cells,
                        emo_error *error) {
     cells->size = 0;
-    for (size_t c = 0; c < names->len; c++) {
-        const json_t *value = json_object_get(object, names->pdata[c]);
-        const char present = (char)(value && !json_is_null(value));
-        TRY(buffer_append(cells, &present, 1, error));
-        if (!present)
-            continue;
-        AUTO_FREE char *written = json_is_string(value) ? NULL : json_cell(value);
-        const char *cell = written ? written : json_string_value(value);
-        if (!cell)
-            return FAIL_MEMORY(error, "a JSON value");
-        TRY(buffer_append(cells, cell, strlen(cell) + 1, error));
-    }
+    for (size_t c = 0; c < names->len; c++)
+        TRY(pack_value(json_object_get(object, names->pdata[c]), cells, error));
     return EMO_OK;
 }
 
@@ -104,7 +108,60 @@ typedef struct parsed_line {
 
 enum { MOST_LINES = 4096, LINES_PER_TASK = 64 };
 
+/* Takes `wanted` and the space before it. A line feed follows every line, and ends these scans. */
+static bool take(const char **at, char wanted) {
+    while (**at == ' ' || **at == '\t' || **at == '\r')
+        ++*at;
+    const bool found = **at == wanted;
+    *at += found;
+    return found;
+}
+
+/* Takes a string that has no escapes, and gives its first byte; or takes nothing, and gives NULL.
+ * Its UTF-8 is checked when the line is read. */
+static const char *take_plain_string(const char **at, size_t *size) {
+    static const char ENDS[] =
+        "\"\\\1\2\3\4\5\6\7\b\t\n\v\f\r\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
+    const char *start = *at;
+    if (!take(&start, '"'))
+        return NULL;
+    *size = strcspn(start, ENDS);
+    if (start[*size] != '"')
+        return NULL;
+    *at = start + *size + 1;
+    return start;
+}
+
+static bool take_value(const char **at, const char *end, buffer *cells) {
+    size_t size;
+    const char *text = take_plain_string(at, &size);
+    if (text)
+        return pack_text(text, size, cells, NULL) == EMO_OK;
+    json_error_t fault;
+    json_auto_t *value =
+        json_loadb(*at, end - *at, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &fault);
+    *at += value ? fault.position : 0;
+    return value && pack_value(value, cells, NULL) == EMO_OK;
+}
+
+/* Most lines have just the columns' keys, in order, and most of their bytes are in strings without
+ * escapes, which need only be copied. False for any other line. */
+static bool pack_usual_line(parsed_line *line, const GPtrArray *names) {
+    const char *at = line->bytes, *end = at + line->size;
+    line->cells.size = 0;
+    for (size_t c = 0, size; c < names->len; c++) {
+        const char *name = names->pdata[c];
+        const char *key = take(&at, c ? ',' : '{') ? take_plain_string(&at, &size) : NULL;
+        if (!key || strncmp(name, key, size) != 0 || name[size] || !take(&at, ':') ||
+            !take_value(&at, end, &line->cells))
+            return false;
+    }
+    return take(&at, '}') && take(&at, '\n');
+}
+
 static void parse_line(parsed_line *line, const GPtrArray *names) {
+    if (pack_usual_line(line, names))
+        return;
     json_auto_t *object = json_row_parse(line->bytes, line->size, 0, &(json_error_t){0});
     if (!json_is_object(object) || pack(object, names, &line->cells, NULL) != EMO_OK)
         line->cells.size = 0;

@@ -15,8 +15,7 @@ json_t *json_row_parse(const char *bytes, size_t size, size_t flags, json_error_
 emo_status json_row_fill(const json_t *object, const GPtrArray *names, record *row,
                          emo_error *error);
 
-/* Jansson takes most of the time that JSON Lines need, so lines that are in memory already are
- * parsed ahead, on all threads. */
+/* Lines that are in memory already are parsed ahead, on all threads. */
 typedef struct parsed_lines {
     size_t first, count; /* the number of the first line */
     struct parsed_line *lines;

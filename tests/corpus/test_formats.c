@@ -127,6 +127,39 @@ static void long_json_lines_read_like_their_table(void **state) {
     assert_refused("a.jsonl", g_string_append(json, "{\n{}\n")->str, NO_OPTIONS, "line 21022 is");
 }
 
+/* The rows, or the error, when `line` follows those from which the columns are taken. */
+static char *outcome_of_json_line(const char *line, const char *line_end) {
+    g_autoptr(GString) json = g_string_new("");
+    for (int r = 0; r < 1000; r++)
+        g_string_append(json, "{\"label\":2,\"text\":\"a\"}\n");
+    g_string_append(g_string_append(json, line), line_end);
+    AUTO(corpus) data = NULL;
+    emo_error error;
+    const data_options *options = OPTIONS(.text = "text", .label = "label");
+    return try_read("a.jsonl", json->str, options, &data, &error) == EMO_OK
+               ? spell_out(data)
+               : g_strdup(error.message);
+}
+
+/* A last line without a line feed goes to Jansson whole, and other usual lines do not. */
+static void a_damaged_json_line_reads_as_jansson_reads_it(void **state) {
+    (void)state;
+    static const char *const LINES[] = {"{\"label\":1,\"text\": \"é b\"} ",
+                                        "{\"label\":\"1\",\"text\":\"\\tb\"}"};
+    for (size_t i = 0; i < COUNT_OF(LINES); i++)
+        for (gssize at = 0; LINES[i][at]; at++)
+            for (int damage = 0; damage < 3; damage++) {
+                g_autoptr(GString) line = g_string_new(LINES[i]);
+                if (damage)
+                    g_string_insert_c(line, at, damage == 1 ? LINES[i][at] : '\t');
+                else
+                    g_string_erase(line, at, 1);
+                g_autofree char *ours = outcome_of_json_line(line->str, "\n");
+                g_autofree char *whole = outcome_of_json_line(line->str, "");
+                assert_string_equal(ours, whole);
+            }
+}
+
 /* Texts are taken eight bytes at a time where they can be, so each character is tried in each
  * place. */
 static void case_and_spacing_do_not_change_a_wording(void **state) {
@@ -238,6 +271,7 @@ int main(void) {
         cmocka_unit_test(broken_tables_are_refused_by_line),
         cmocka_unit_test(pythons_nan_is_a_missing_value),
         cmocka_unit_test(long_json_lines_read_like_their_table),
+        cmocka_unit_test(a_damaged_json_line_reads_as_jansson_reads_it),
         cmocka_unit_test(case_and_spacing_do_not_change_a_wording),
         cmocka_unit_test(other_encodings_must_be_named),
         cmocka_unit_test(characters_may_straddle_blocks),
