@@ -3,6 +3,7 @@
 
 #include "api/cluster.h"
 #include "base/memory.h"
+#include "store/json_value.h"
 
 struct emo_result {
     char *json;
@@ -90,8 +91,7 @@ emo_status emo_job_run(const emo_job *job, emo_result **out, emo_error *error) {
     TRY(run_study(job, &output, error ? error : &own));
     if (job->command->about.streams && !job->records)
         json_object_set(object, "records", gathered);
-    result->tripped =
-        json_array_size(json_object_get(json_object_get(object, "gate"), "tripped")) > 0;
+    result->tripped = json_array_size(json_at(object, "gate.tripped")) > 0;
     result->json = json_dumps(object, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     if (!result->json)
         return FAIL_MEMORY(error, "the result");

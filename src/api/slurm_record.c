@@ -56,9 +56,8 @@ emo_status slurm_record_load(const char *output, slurm_record *out, emo_error *e
 }
 
 emo_status slurm_record_save(const slurm_record *record, emo_error *error) {
-    json_t *fits = json_array(), *arrays = json_array();
-    for (guint i = 0; i < record->fits->len; i++)
-        json_array_append_new(fits, json_string(record->fits->pdata[i]));
+    json_t *fits = json_strings((char **)record->fits->pdata, record->fits->len);
+    json_t *arrays = json_array();
     for (guint i = 0; i < record->arrays->len; i++) {
         const slurm_array *array = &g_array_index(record->arrays, slurm_array, i);
         json_array_append_new(

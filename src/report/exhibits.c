@@ -192,11 +192,6 @@ json_t *column_of(const json_t *rows, const char *path) {
     return cells;
 }
 
-double number_at(const json_t *value, const char *path) {
-    const json_t *found = json_at(value, path);
-    return json_is_number(found) ? json_number_value(found) : NAN;
-}
-
 json_t *topic_title(const json_t *result, json_int_t id) {
     const json_t *topic = json_array_get(json_object_get(result, "topics"), (size_t)id);
     return json_sprintf("%" JSON_INTEGER_FORMAT " %s%s", id, json_text_or(topic, "name", ""),

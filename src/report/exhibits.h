@@ -78,9 +78,6 @@ void exhibit_matrix(exhibits *self, const char *name, const matrix *cells, const
 /* A new array with the member at `path` of each row. */
 json_t *column_of(const json_t *rows, const char *path);
 
-/* NaN unless it is a number. */
-double number_at(const json_t *value, const char *path);
-
 /* "3 funeral, died †", a new string. The dagger marks a topic whose words name feelings. */
 json_t *topic_title(const json_t *result, json_int_t id);
 /* Copies of `rows`, each with the `title` of the topic that its member `id` names. */

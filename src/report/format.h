@@ -1,4 +1,4 @@
-/* Reading a result, and writing its values for people, whatever the locale. */
+/* Writing a result's values for people, whatever the locale. */
 #ifndef EMO_REPORT_FORMAT_H
 #define EMO_REPORT_FORMAT_H
 
@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "store/json_value.h"
 #include "text/plain.h"
 
 /* Returned by value, so that `format_count(n).text` can stand among printf's arguments. */
@@ -29,18 +30,5 @@ void append_wrapped(GString *out, const char *lead, const char *text);
 
 /* A paragraph for each of the result's `caveats`. */
 void append_caveats(GString *out, const json_t *result);
-
-static inline bool member_is(const json_t *object, const char *name, const char *text) {
-    return g_strcmp0(json_string_value(json_object_get(object, name)), text) == 0;
-}
-
-static inline bool member_is_number(const json_t *object, const char *name) {
-    return json_is_number(json_object_get(object, name));
-}
-
-/* The member `name`, or 0 if it is not an integer. */
-static inline size_t member_count(const json_t *object, const char *name) {
-    return (size_t)json_integer_value(json_object_get(object, name));
-}
 
 #endif

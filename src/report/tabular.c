@@ -7,18 +7,6 @@
 #include "store/sheet.h"
 #include "study/text_table.h"
 
-json_t *json_at(const json_t *value, const char *path) {
-    while (value && *path) {
-        const size_t length = strcspn(path, ".");
-        if (json_is_array(value))
-            value = g_ascii_isdigit(*path) ? json_array_get(value, strtoul(path, NULL, 10)) : NULL;
-        else
-            value = json_object_getn(value, path, length);
-        path += length + (path[length] == '.');
-    }
-    return (json_t *)value;
-}
-
 static void add_row(json_t *rows, const json_t *source, const char *key, json_t *value) {
     json_t *row = json_object();
     json_object_update(row, (json_t *)source);

@@ -54,9 +54,6 @@ char *cell_typeset(const json_t *cell, int decimals);
 void tabular_sheet(const tabular *table, GString *sheet);
 void tabular_print(const tabular *table, GString *out);
 
-/* The member at a path such as "topics.0.name", or NULL. "" is the value itself. */
-json_t *json_at(const json_t *value, const char *path);
-
 /* These make new arrays of rows, which share their cells with the source. */
 
 /* A row for each member of an object of objects, with the member's name as `key`. */

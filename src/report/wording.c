@@ -246,7 +246,7 @@ static char *describe_gate(const json_t *gate) {
 }
 
 wording wording_of(const json_t *result) {
-    const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
+    const json_t *baseline = json_at(result, "methods.baseline");
     const json_t *association = json_object_get(result, ASSOCIATION.key);
     const json_t *gap = json_object_get(baseline, EXCESS_GAP.key);
     const json_t *reliance = json_object_get(baseline, RELIANCE.key);

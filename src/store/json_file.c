@@ -59,8 +59,3 @@ emo_status json_check_format(const json_t *object, int format, const char *path,
                     path, format);
     return EMO_OK;
 }
-
-const char *json_text_or(const json_t *object, const char *name, const char *otherwise) {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text ? text : otherwise;
-}

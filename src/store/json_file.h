@@ -2,9 +2,8 @@
 #ifndef EMO_STORE_JSON_FILE_H
 #define EMO_STORE_JSON_FILE_H
 
-#include <jansson.h>
-
 #include "store/file.h"
+#include "store/json_value.h"
 
 /* An object or an array. Python's `Infinity` and `NaN` are not JSON, and are refused. */
 emo_status json_file_load(const char *path, json_t **out, emo_error *error);
@@ -18,8 +17,5 @@ emo_status json_file_save(const char *path, file_use use, const json_t *value, e
 
 /* Checks that the object read from `path` has the integer "format" that this version writes. */
 emo_status json_check_format(const json_t *object, int format, const char *path, emo_error *error);
-
-/* The member's string, or `otherwise` if `object` is NULL or has no such string. */
-const char *json_text_or(const json_t *object, const char *name, const char *otherwise);
 
 #endif

@@ -30,30 +30,22 @@ void audit_gate_free(audit_gate *gate) {
 }
 
 static const json_t *finding_of(const json_t *result, gated which) {
-    const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
+    const json_t *baseline = json_at(result, "methods.baseline");
     return which == ASSOCIATION
                ? json_object_get(result, "association")
                : json_object_get(baseline, which == GAP ? "excess_gap" : "reliance");
 }
 
-static bool says(const json_t *object, const char *name, const char *text) {
-    return g_str_equal(json_text_or(object, name, ""), text);
-}
-
-static double number_of(const json_t *object, const char *name) {
-    const json_t *value = json_object_get(object, name);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static bool is_measured(const json_t *judged) {
-    return !isnan(number_of(judged, "value") + number_of(judged, "low") +
-                  number_of(judged, "high")) &&
-           !says(judged, "verdict", "invalid") && !says(judged, "reason", "trained_on_rows");
+    return !isnan(number_at(judged, "value") + number_at(judged, "low") +
+                  number_at(judged, "high")) &&
+           !member_is(judged, "verdict", "invalid") &&
+           !member_is(judged, "reason", "trained_on_rows");
 }
 
 /* Reliance has no value where there was nothing to rely on, and then the association stands in. */
 static gated compared_for(const json_t *earlier, gated which) {
-    return says(finding_of(earlier, which), "reason", "no_association") ? ASSOCIATION : which;
+    return member_is(finding_of(earlier, which), "reason", "no_association") ? ASSOCIATION : which;
 }
 
 static emo_status read_names(const char *list, bool asked[GATED], emo_error *error) {
@@ -92,7 +84,7 @@ static emo_status open_earlier(audit_gate *gate, const settings *options, emo_er
     if (!finding_of(gate->earlier, ASSOCIATION) || !finding_of(gate->earlier, RELIANCE))
         return refuse(gate, "it is not the result.json of an audit", error);
     TRY(json_check_format(gate->earlier, AUDIT_FORMAT, gate->path, error));
-    const bool was_fixed = says(gate->earlier, "topic_source", "given") ||
+    const bool was_fixed = member_is(gate->earlier, "topic_source", "given") ||
                            json_text_or(gate->earlier, "saved_topics", NULL);
     const topic_method topics = topics_method(options);
     if (!was_fixed || (topics != TOPICS_GIVEN && topics != TOPICS_SAVED))
@@ -187,10 +179,10 @@ emo_status audit_gate_check_comparable(const audit_gate *gate, const json_t *res
  * rows, that errs toward not tripping. */
 static estimate change_since(const audit_gate *gate, const json_t *result, gated which) {
     const json_t *now = finding_of(result, which), *then = finding_of(gate->earlier, which);
-    const double value = number_of(now, "value"), before = number_of(then, "value");
+    const double value = number_at(now, "value"), before = number_at(then, "value");
     const bool three = gate->asked[ASSOCIATION] && gate->asked[GAP] && gate->asked[RELIANCE];
     return (estimate){value - before,
-                      hypot(value - number_of(now, "low"), number_of(then, "high") - before) *
+                      hypot(value - number_at(now, "low"), number_at(then, "high") - before) *
                           (three ? WIDENING_FOR_THREE : 1)};
 }
 
@@ -200,8 +192,8 @@ static bool is_blind(const json_t *judged) {
     static const char *const REASONS[] = {
         "too_few_topics", "topics_too_small", "inseparable",     "none_held_out",
         "no_control",     "not_trained",      "trained_on_rows", NULL};
-    return says(judged, "verdict", "invalid")
-               ? number_of(judged, "low") > 0
+    return member_is(judged, "verdict", "invalid")
+               ? number_at(judged, "low") > 0
                : g_strv_contains(REASONS, json_text_or(judged, "reason", ""));
 }
 
@@ -210,7 +202,7 @@ static const json_t *obstacle(const json_t *result, gated which) {
     const json_t *judged = finding_of(result, which), *tie = finding_of(result, ASSOCIATION);
     if (is_blind(judged))
         return judged;
-    return isnan(number_of(judged, "value")) && is_blind(tie) ? tie : NULL;
+    return isnan(number_at(judged, "value")) && is_blind(tie) ? tie : NULL;
 }
 
 static json_t *explain_obstacle(const json_t *judged) {
@@ -239,7 +231,7 @@ static json_t *check_json(const audit_gate *gate, const json_t *result, gated wh
     const estimate change =
         gate->earlier ? change_since(gate, result, compared) : (estimate){NAN, NAN};
     const bool tripped =
-        says(judged, "verdict", "found") && (!gate->earlier || change.value > change.radius);
+        member_is(judged, "verdict", "found") && (!gate->earlier || change.value > change.radius);
     const json_t *hindrance = obstacle(result, which);
     return json_pack("{sb sb ss so so}", "tripped", tripped, "checked", !hindrance, "verdict",
                      json_text_or(judged, "verdict", ""), "change",

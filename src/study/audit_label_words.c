@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "study/classifier.h"
+#include "store/json_value.h"
 
 enum { LABEL_WORDS = 10, FEWEST_SHARED_TEXTS = 5 };
 

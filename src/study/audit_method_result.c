@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "store/json_value.h"
 #include "study/audit_words.h"
 #include "study/scorecard.h"
 

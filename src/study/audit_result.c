@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "store/json_value.h"
 #include "study/audit_collect.h"
 #include "study/audit_method_result.h"
 #include "study/audit_recommend.h"
@@ -105,7 +106,7 @@ static json_t *topics_json(const audit_subject *subject) {
 
 static json_t *association_json(finding judged, const topic_view *view) {
     json_t *object = finding_json(judged);
-    json_object_set_new(object, "p", json_float(view->tie.p));
+    set_number(object, "p", view->tie.p);
     return object;
 }
 

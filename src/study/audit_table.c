@@ -5,17 +5,11 @@
 
 #include "store/json_file.h"
 #include "study/audit_result.h"
-#include "study/classifier.h"
 #include "study/manifest.h"
 
 enum { FORMAT = 1 };
 
 static const char *const SCORES[] = {"cross_topic", "in_topic", "gap", "control_gap"};
-
-static double number_at(const json_t *object, const char *name) {
-    const json_t *value = json_object_get(object, name);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
 
 /* Over the entries that have the number; NaN if none has. */
 static double mean_of(const json_t *list, const char *name) {
@@ -43,8 +37,8 @@ json_t *audit_table_row(const char *name, const json_t *result) {
     const char *method_name;
     json_object_foreach(parts, method_name, part)
         json_object_set_new(methods, method_name, method_cells(part));
-    const json_t *by_topic = json_object_get(json_object_get(parts, "baseline"), "by_topic");
-    const json_t *masked = json_object_get(json_object_get(parts, "mask"), "masked_words");
+    const json_t *by_topic = json_at(parts, "baseline.by_topic");
+    const json_t *masked = json_at(parts, "mask.masked_words");
     return json_pack(
         "{ss ss ss sI so so so}", "name", name, "score", json_text_or(result, "score", ""),
         "classifier", json_text_or(json_object_get(result, "classifier"), "description", ""),
@@ -73,7 +67,7 @@ emo_status audit_table_read(const char *path, const settings *options, json_t **
     if (options->output && file_same(file, options->output))
         return FAIL(error, EMO_BAD_INPUT, "%s would be overwritten: choose another -o", file);
     TRY(json_file_load(file, &result, error));
-    const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
+    const json_t *baseline = json_at(result, "methods.baseline");
     if (!json_is_array(json_object_get(baseline, "by_topic")))
         return FAIL(error, EMO_BAD_INPUT,
                     "%s is not the result of an audit; name a folder that `emotopic audit` wrote",

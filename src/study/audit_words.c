@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "store/json_value.h"
+
 /* Below this many rows, a label's own figures are mostly noise. */
 enum { RARE_LABEL = 10 };
 

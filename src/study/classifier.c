@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "compute/device.h"
+#include "store/json_value.h"
 
 /* A small corpus gets at most this many times the usual epochs. */
 enum { MOST_EPOCH_FACTOR = 8 };
@@ -98,12 +99,6 @@ classifier classifier_with_epochs(const classifier *self, int epochs) {
         variant.least_steps = 0;
     }
     return variant;
-}
-
-json_t *json_float(double value) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(digits, sizeof digits, "%.7g", value);
-    return isfinite(value) ? json_real(g_ascii_strtod(digits, NULL)) : json_null();
 }
 
 static json_t *head_json(const head_config *head) {

@@ -63,9 +63,6 @@ classifier classifier_for_features(const classifier *self, int width);
 /* A new object: {name, encoder, device, precision, max_length, batch_size, learning_rate, ...}. */
 json_t *classifier_json(const classifier *self);
 
-/* A float with only the digits that it has (2e-5, not 1.99999995e-5); null unless finite. */
-json_t *json_float(double value);
-
 /* Texts as a classifier reads them: tokens or features. */
 typedef struct classifier_inputs {
     size_t count;

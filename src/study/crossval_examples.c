@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "stats/metrics.h"
+#include "store/json_value.h"
 #include "study/crossval.h"
 
 enum { EXAMPLES_PER_LABEL = 5, EXAMPLE_CHARACTERS = 300 };

@@ -1,5 +1,6 @@
 /* Each task's scores over all folds, their intervals, and the paired tests between tasks. */
 #include "stats/resampled.h"
+#include "store/json_value.h"
 #include "study/crossval.h"
 #include "study/scorecard.h"
 
@@ -43,8 +44,7 @@ static emo_status score_folds(const crossval *self, task_id id, int target_index
         json_object_set_new(own, "restarted", json_boolean(facts->restarted));
         json_object_set_new(own, "best_epoch", json_integer((json_int_t)facts->epoch));
         if (run->setup.material.topic_count)
-            json_object_set_new(own, "adversary_accuracy",
-                                json_float(100 * facts->adversary_accuracy));
+            set_number(own, "adversary_accuracy", 100 * facts->adversary_accuracy);
     }
     json_object_set_new(card, "collapsed_folds", json_integer(collapsed));
     json_object_set(card, "folds", folds);

@@ -1,5 +1,6 @@
 #include "study/explain.h"
 
+#include "store/json_value.h"
 #include "study/answers.h"
 
 typedef struct appraisal_role {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "stats/metrics.h"
+#include "store/json_value.h"
 #include "study/answers.h"
 #include "study/explain.h"
 #include "text/words.h"

@@ -1,6 +1,7 @@
 #include "study/method.h"
 
 #include "corpus/suggest.h"
+#include "store/json_value.h"
 
 const method METHOD_BASELINE = {.name = "baseline",
                                 .title = "no fix",
@@ -40,7 +41,7 @@ emo_status method_prepare(const method *chosen, const method_request *request,
         setup->material.fix = (fit_fix){chosen->train ? chosen->name : NULL, chosen->train,
                                         setup->own_topics, (int)hidden->classes, strength};
     if (chosen->has_strength)
-        json_object_set_new(setup->facts, "strength", json_float(strength));
+        set_number(setup->facts, "strength", strength);
     return chosen->prepare ? chosen->prepare(request, hidden, listener, setup, error) : EMO_OK;
 }
 

@@ -2,6 +2,7 @@
  * classifier's last hidden layer, which learns to hide it. Outliers are no class of its. */
 #include <math.h>
 
+#include "store/json_value.h"
 #include "study/method.h"
 
 static emo_status prepare(const method_request *request, const partition *hidden,
@@ -20,8 +21,8 @@ static emo_status prepare(const method_request *request, const partition *hidden
         material->topic_count = (int)hidden->classes;
         chance = 100.0 * (double)largest / (double)rows;
     }
-    json_object_set_new(setup->facts, "lambda", json_float(material->lambda));
-    json_object_set_new(setup->facts, "adversary_chance", json_float(chance));
+    set_number(setup->facts, "lambda", material->lambda);
+    set_number(setup->facts, "adversary_chance", chance);
     json_object_set_new(setup->facts, "adversary_accuracy", json_null());
     return EMO_OK;
 }

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "corpus/canonical.h"
 #include "stats/balance.h"
-#include "study/classifier.h"
+#include "store/json_value.h"
 #include "study/repair.h"
 
 /* Row i is the corpus's row order[i]. */

@@ -8,7 +8,6 @@
 #include "store/json_file.h"
 #include "store/sheet.h"
 #include "store/staging.h"
-#include "study/classifier.h"
 #include "study/repair.h"
 #include "study/text_table.h"
 

@@ -1,7 +1,7 @@
 #include "study/scorecard.h"
 
 #include "stats/metrics.h"
-#include "study/classifier.h"
+#include "store/json_value.h"
 #include "study/training.h"
 
 /* A terminal gets no confusion matrix wider than this; the JSON always has it. */
@@ -18,10 +18,6 @@ void note_cut_texts(const progress *listener, size_t cut) {
     if (cut > 0)
         progress_note(listener, "%zu %s longer than the model takes, and cut at the end", cut,
                       cut == 1 ? "text was" : "texts were");
-}
-
-void set_number(json_t *object, const char *name, double value) {
-    json_object_set_new(object, name, json_float(value));
 }
 
 void scorecard_label(json_t *entry, task_kind task, const label_metrics *own, double scale) {
@@ -60,14 +56,13 @@ static void add_macro_averages(json_t *card, const target_info *meaning, const m
 }
 
 static json_t *confusion_json(const target_info *meaning, const size_t *confusion) {
-    json_t *names = json_array();
+    json_t *names = json_strings(meaning->labels, (size_t)meaning->count);
     json_t *counts = json_array();
     for (int truth = 0; truth < meaning->count; truth++) {
         json_t *row = json_array();
         for (int answer = 0; answer < meaning->count; answer++)
             json_array_append_new(row, json_integer((json_int_t)*confusion++));
         json_array_append_new(counts, row);
-        json_array_append_new(names, json_string(meaning->labels[truth]));
     }
     return json_pack("{s:o, s:o}", "labels", names, "counts", counts);
 }

@@ -17,9 +17,6 @@ void note_cut_texts(const progress *listener, size_t cut);
 emo_status scorecard_add(json_t *result, const target_info *meaning, const float *truth,
                          const float *answers, size_t rows, emo_error *error);
 
-/* Sets a member to a number with a float's digits, or to null unless it is finite. */
-void set_number(json_t *object, const char *name, double value);
-
 /* Adds one label's scores to `entry`. A rating's error is multiplied by `scale`. */
 void scorecard_label(json_t *entry, task_kind task, const label_metrics *own, double scale);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "corpus/suggest.h"
+#include "store/json_value.h"
 
 enum { FEWEST_VALIDATION_ROWS = 5, LABELS_LISTED = 30 };
 
@@ -23,10 +24,7 @@ json_t *corpus_columns_json(const corpus *data) {
 }
 
 json_t *label_names_json(const label_set *set) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < set->count; i++)
-        json_array_append_new(list, json_string(set->names[i]));
-    return list;
+    return json_strings(set->names, set->count);
 }
 
 data_options options_like(const data_options *given, const json_t *columns) {

@@ -1,12 +1,12 @@
 /* The files of a `topics` folder. */
 #include <math.h>
 
+#include "store/json_value.h"
 #include "store/sheet.h"
 #include "store/staging.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
 #include "study/topics_edits.h"
-#include "study/topics_match.h"
 #include "study/topics_output.h"
 #include "text/plain.h"
 

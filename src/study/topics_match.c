@@ -3,20 +3,11 @@
 #include <math.h>
 
 #include "store/json_file.h"
-#include "study/classifier.h"
 #include "topics/keywords.h"
 #include "topics/vector.h"
 
 /* Two topics match if each is the other's nearest, with at least this cosine. */
 static const float LEAST_SIMILARITY = 0.5F;
-
-char *json_join(const json_t *strings, size_t most, const char *separator) {
-    GString *joined = g_string_new(NULL);
-    for (size_t i = 0; i < most && json_is_string(json_array_get(strings, i)); i++)
-        g_string_append_printf(joined, "%s%s", i ? separator : "",
-                               json_string_value(json_array_get(strings, i)));
-    return g_string_free(joined, false);
-}
 
 emo_status topic_results_load(const char *folders, json_t **out, emo_error *error) {
     const bool whole = folders && g_file_test(folders, G_FILE_TEST_IS_DIR);

@@ -22,7 +22,4 @@ json_t *topic_overview_json(const json_t *result, const char *corpus_name);
 emo_status topics_match(const json_t *own, const json_t *other, embedder *encoder,
                         const progress *listener, json_t *matches, emo_error *error);
 
-/* The first `most` strings of a JSON array, joined. For g_free. */
-char *json_join(const json_t *strings, size_t most, const char *separator);
-
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "corpus/canonical.h"
+#include "store/json_value.h"
 #include "store/safetensors.h"
 
 enum { FORMAT = 1 };
@@ -32,9 +33,7 @@ static emo_status save_lda(const lda_topics *lda, const char *path, json_t *mani
                            emo_error *error) {
     const lda_words *words = lda->words;
     const size_t topics = (size_t)lda->model->topics;
-    json_t *spellings = json_array();
-    for (size_t i = 0; i < words->count; i++)
-        json_array_append_new(spellings, json_string(words->spellings[i]));
+    json_t *spellings = json_strings(words->spellings, words->count);
     json_object_update_new(
         manifest, json_pack("{so so}", "ids", ids_json(lda->ids, topics), "vocabulary", spellings));
     const tensor_spec specs[] = {{"weights", words->count, topics}, {"idf", 0, words->count}};

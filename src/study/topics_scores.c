@@ -1,7 +1,7 @@
 #include "study/topics_scores.h"
 
 #include "stats/clusters.h"
-#include "study/classifier.h"
+#include "store/json_value.h"
 
 static emo_status add_gold(const corpus *data, const int32_t *row_topics, json_t *object,
                            emo_error *error) {

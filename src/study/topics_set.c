@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "store/json_value.h"
+
 typedef struct ranked_topic {
     size_t rows;
     int32_t id;
@@ -65,9 +67,7 @@ json_t *topic_set_json(const topic_set *set) {
     json_t *list = json_array();
     for (size_t id = 0; id < set->count; id++) {
         const topic *own = &set->topics[id];
-        json_t *words = json_array();
-        for (size_t i = 0; i < own->word_count; i++)
-            json_array_append_new(words, json_string(own->words[i]));
+        json_t *words = json_strings(own->words, own->word_count);
         json_array_append_new(list, json_pack("{sI ss sI so sb}", "id", (json_int_t)id, "name",
                                               own->name, "size", (json_int_t)own->size, "words",
                                               words, "emotion_words", own->names_feelings));

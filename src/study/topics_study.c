@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "stats/clusters.h"
-#include "study/classifier.h"
+#include "store/json_value.h"
 #include "study/manifest.h"
 #include "study/topics.h"
 #include "study/topics_match.h"

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "store/json_file.h"
-#include "study/topics_match.h"
 #include "study/topics_output.h"
 
 enum { LISTED_TOPICS = 40, LISTED_WORDS = 6, PAIRED_WORDS = 4 };

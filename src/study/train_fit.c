@@ -1,5 +1,6 @@
 #include "study/train_fit.h"
 
+#include "store/json_value.h"
 #include "study/answers.h"
 #include "study/scorecard.h"
 #include "study/targets.h"
@@ -73,13 +74,9 @@ static json_t *targets_json(const classifier_info *info) {
     json_t *targets = json_object();
     for (const target_info *own = info->targets; own < info->targets + info->target_count; own++) {
         json_t *thresholds = own->thresholds ? json_object() : NULL;
-        json_t *labels = json_array();
-        for (int label = 0; label < own->count; label++) {
-            json_array_append_new(labels, json_string(own->labels[label]));
-            if (thresholds)
-                json_object_set_new(thresholds, own->labels[label],
-                                    json_float(own->thresholds[label]));
-        }
+        json_t *labels = json_strings(own->labels, (size_t)own->count);
+        for (int label = 0; thresholds && label < own->count; label++)
+            set_number(thresholds, own->labels[label], own->thresholds[label]);
         json_object_set_new(targets, own->name,
                             json_pack("{s:s, s:o, s:o, s:o*}", "task", task_name(own->task),
                                       "labels", labels, "temperature", json_float(own->temperature),

@@ -1,3 +1,4 @@
+#include "store/json_value.h"
 #include "study/audit_words.h"
 #include "study/transfer_scores.h"
 

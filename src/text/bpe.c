@@ -109,9 +109,9 @@ static const char *unsupported_setting(const json_t *step) {
         return "dropout";
     if (step_flag(step, "byte_fallback", false))
         return "byte_fallback";
-    if (*step_string(step, "continuing_subword_prefix", ""))
+    if (*json_text_or(step, "continuing_subword_prefix", ""))
         return "continuing_subword_prefix";
-    return *step_string(step, "end_of_word_suffix", "") ? "end_of_word_suffix" : NULL;
+    return *json_text_or(step, "end_of_word_suffix", "") ? "end_of_word_suffix" : NULL;
 }
 
 emo_status bpe_init(subword_model *model, const json_t *step, GArray *merges, emo_error *error) {
@@ -119,7 +119,7 @@ emo_status bpe_init(subword_model *model, const json_t *step, GArray *merges, em
         return FAIL(error, EMO_BAD_INPUT, "BPE with %s is not supported",
                     unsupported_setting(step));
     model->encode = encode;
-    model->unknown = vocabulary_find_string(model->pieces, step_string(step, "unk_token", NULL));
+    model->unknown = vocabulary_find_string(model->pieces, json_text_or(step, "unk_token", NULL));
     model->fuse_unknown = step_flag(step, "fuse_unk", false);
     model->whole_words_first = step_flag(step, "ignore_merges", false);
     model->merges = g_array_ref(merges);

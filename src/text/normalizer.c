@@ -98,10 +98,10 @@ static emo_status init_content(rewrite *self, const char *content, emo_error *er
 
 static emo_status init_replace(rewrite *self, const json_t *step, emo_error *error) {
     const json_t *pattern = json_object_get(step, "pattern");
-    g_autofree char *literal = g_regex_escape_string(step_string(pattern, "String", ""), -1);
-    const char *expression = step_string(pattern, "Regex", literal);
+    g_autofree char *literal = g_regex_escape_string(json_text_or(pattern, "String", ""), -1);
+    const char *expression = json_text_or(pattern, "Regex", literal);
     self->apply = apply_replace;
-    TRY(init_content(self, step_string(step, "content", ""), error));
+    TRY(init_content(self, json_text_or(step, "content", ""), error));
     self->pattern = *expression ? g_regex_new(expression, 0, 0, NULL) : NULL;
     if (!self->pattern)
         return FAIL(error, EMO_BAD_INPUT, "the normalizer \"Replace\" has a bad pattern \"%.60s\"",
@@ -133,12 +133,12 @@ static emo_status init_step(rewrite *self, const json_t *step, emo_error *error)
                           .right = step_flag(step, "strip_right", true)};
     } else if (step_is(step, "Prepend")) {
         self->apply = apply_prepend;
-        return init_content(self, step_string(step, "prepend", ""), error);
+        return init_content(self, json_text_or(step, "prepend", ""), error);
     } else if (step_is(step, "Replace")) {
         return init_replace(self, step, error);
     } else if (step_is(step, "Precompiled")) {
         self->apply = apply_map;
-        return character_map_decode(step_string(step, "precompiled_charsmap", ""), &self->map,
+        return character_map_decode(json_text_or(step, "precompiled_charsmap", ""), &self->map,
                                     error);
     } else {
         return STEP_REFUSE("normalizer", step, error);

@@ -165,7 +165,7 @@ void word_sink_clear(word_sink *sink) {
 }
 
 static emo_status init_metaspace(splitter *self, const json_t *step, emo_error *error) {
-    const char *scheme = step_string(step, "prepend_scheme", "always");
+    const char *scheme = json_text_or(step, "prepend_scheme", "always");
     if (!g_str_equal(scheme, "always") && !g_str_equal(scheme, "never"))
         return FAIL(error, EMO_BAD_INPUT,
                     "Metaspace with prepend_scheme \"%.60s\" is not supported", scheme);
@@ -173,7 +173,7 @@ static emo_status init_metaspace(splitter *self, const json_t *step, emo_error *
         .prepare = mark_spaces,
         .first_word = step_flag(step, "split", true) ? first_marked_word : whole_text,
         .add_prefix = g_str_equal(scheme, "always") && step_flag(step, "add_prefix_space", true),
-        .space_mark = unicode_at(step_string(step, "replacement", "\u2581"))};
+        .space_mark = unicode_at(json_text_or(step, "replacement", "\u2581"))};
     return self->space_mark ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "Metaspace has no replacement");
 }
 

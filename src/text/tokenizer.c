@@ -65,7 +65,7 @@ static emo_status init_added_tokens(tokenizer *self, const json_t *list, emo_err
     g_autoptr(GString) second = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        const char *content = step_string(entry, "content", NULL);
+        const char *content = json_text_or(entry, "content", NULL);
         if (!content || strlen(content) > TOKEN_MAX_BYTES)
             return FAIL(error, EMO_BAD_INPUT, "added token %zu has no valid content", i + 1);
         added_token token = {.id = vocabulary_find_string(self->model.pieces, content),
@@ -94,7 +94,7 @@ static emo_status init_template(tokenizer *self, const json_t *step, emo_error *
             texts++;
             continue;
         }
-        const char *name = step_string(json_object_get(part, "SpecialToken"), "id", "");
+        const char *name = json_text_or(json_object_get(part, "SpecialToken"), "id", "");
         const json_t *ids =
             json_object_get(json_object_get(json_object_get(step, "special_tokens"), name), "ids");
         if (!json_is_array(ids))

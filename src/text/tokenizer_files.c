@@ -199,7 +199,7 @@ static emo_status read_tokenizer_json(tokenizer_files *files, const char *folder
                             json_string(scored            ? "Unigram"
                                         : parts.merges.at ? "BPE"
                                                           : "WordPiece"));
-    if (!parts.merges.at || *step_string(model, "continuing_subword_prefix", ""))
+    if (!parts.merges.at || *json_text_or(model, "continuing_subword_prefix", ""))
         return EMO_OK; /* merges with a prefix are refused later, by name */
     TRY(scan_merges(files, &parts.merges, error));
     return scan_outcome(&parts.merges, contents, error);
@@ -271,7 +271,7 @@ static void add_token(json_t *added, json_t *given, double id, bool special) {
 
 static emo_status describe_class(tokenizer_files *files, const tokenizer_class *class,
                                  json_t *settings, json_t *added_ids, emo_error *error) {
-    const char *name = step_string(settings, "tokenizer_class", NULL);
+    const char *name = json_text_or(settings, "tokenizer_class", NULL);
     if (name && !g_regex_match_simple(class->names, name, 0, 0))
         return FAIL(error, EMO_BAD_INPUT,
                     "the tokenizer class \"%.60s\" is not supported without a tokenizer.json",
@@ -291,8 +291,8 @@ static emo_status describe_class(tokenizer_files *files, const tokenizer_class *
     for (size_t r = 0; r < COUNT_OF(SPECIAL_ROLES); r++) {
         json_auto_t *standard = json_string(class->specials[r]);
         json_t *given = json_object_get(settings, SPECIAL_ROLES[r]);
-        specials[r] = step_string(given, "content",
-                                  step_string(settings, SPECIAL_ROLES[r], class->specials[r]));
+        specials[r] = json_text_or(given, "content",
+                                   json_text_or(settings, SPECIAL_ROLES[r], class->specials[r]));
         ids[r] = vocabulary_find_string(files->pieces, specials[r]);
         if (ids[r] != NO_TOKEN)
             add_token(added, given && !json_is_null(given) ? given : standard, ids[r], true);

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "base/memory.h"
+#include "store/json_value.h"
 #include "text/vocabulary.h"
 
 /* The stated limits, all far above real use. */
@@ -36,19 +37,14 @@ emo_status tokenizer_files_read(const char *folder, tokenizer_files **files, emo
 void tokenizer_files_free(tokenizer_files *files);
 DEFINE_AUTO(tokenizer_files)
 
-/* A step's members, with a default where they are missing or null. */
-static inline const char *step_string(const json_t *step, const char *key, const char *otherwise) {
-    const char *value = json_string_value(json_object_get(step, key));
-    return value ? value : otherwise;
-}
-
+/* The default stands for a member that is missing or null. */
 static inline bool step_flag(const json_t *step, const char *key, bool otherwise) {
     const json_t *value = json_object_get(step, key);
     return json_is_boolean(value) ? json_is_true(value) : otherwise;
 }
 
 static inline bool step_is(const json_t *step, const char *type) {
-    return g_str_equal(step_string(step, "type", ""), type);
+    return g_str_equal(json_text_or(step, "type", ""), type);
 }
 
 /* The steps of a stage in order, with each Sequence opened; `members` names a Sequence's list. */
@@ -58,6 +54,6 @@ GPtrArray *steps_flatten(const json_t *stage, const char *members);
 #define STEP_REFUSE(stage, step, error)                                                            \
     FAIL((error), EMO_BAD_INPUT,                                                                   \
          "the %s \"%.60s\" is not supported; choose a model of the BERT or RoBERTa families",      \
-         (stage), step_string((step), "type", "(without a type)"))
+         (stage), json_text_or((step), "type", "(without a type)"))
 
 #endif

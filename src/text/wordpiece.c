@@ -43,10 +43,10 @@ static void encode(const subword_model *model, span word, subword_work *work) {
 }
 
 emo_status wordpiece_init(subword_model *model, const json_t *step, emo_error *error) {
-    const char *unknown = step_string(step, "unk_token", "[UNK]");
+    const char *unknown = json_text_or(step, "unk_token", "[UNK]");
     const json_t *longest = json_object_get(step, "max_input_chars_per_word");
     model->encode = encode;
-    model->prefix = g_strdup(step_string(step, "continuing_subword_prefix", "##"));
+    model->prefix = g_strdup(json_text_or(step, "continuing_subword_prefix", "##"));
     model->longest_word = longest ? (size_t)CLAMP(json_number_value(longest), 0, G_MAXINT) : 100;
     model->unknown = vocabulary_find_string(model->pieces, unknown);
     if (model->unknown == NO_TOKEN)

@@ -2,7 +2,7 @@
 pkg_check_modules(DRAWING REQUIRED IMPORTED_TARGET
   pangocairo fontconfig cairo-pdf cairo-svg cairo-png jansson)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(emotopic-figures MODULE ${sources} ../../base/error.c)
+add_library(emotopic-figures MODULE ${sources} ../../base/error.c ../../store/json_value.c)
 target_include_directories(emotopic-figures PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(emotopic-figures PRIVATE PkgConfig::DRAWING m ${CMAKE_DL_LIBS})

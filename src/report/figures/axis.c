@@ -6,9 +6,9 @@ void axis_include(axis *span, double value) {
 }
 
 void axis_include_estimate(axis *span, const json_t *estimate) {
-    axis_include(span, number_of(estimate, "low"));
-    axis_include(span, number_of(estimate, "value"));
-    axis_include(span, number_of(estimate, "high"));
+    axis_include(span, number_at(estimate, "low"));
+    axis_include(span, number_at(estimate, "value"));
+    axis_include(span, number_at(estimate, "high"));
 }
 
 void axis_fit(axis *span, double start, double end) {

@@ -6,6 +6,7 @@
 #include <pango/pangocairo.h>
 
 #include "report/figures/module.h"
+#include "store/json_value.h"
 
 typedef struct canvas {
     cairo_t *cr;
@@ -88,11 +89,6 @@ static inline double axis_place(const axis *span, double value) {
 enum { X_AXIS_ROOM = 23, Y_AXIS_ROOM = 30 };
 void draw_x_axis(canvas *page, const axis *span, double near, double far, const char *title);
 void draw_y_axis(canvas *page, const axis *span, double near, double far, const char *title);
-
-static inline double number_of(const json_t *object, const char *name) {
-    const json_t *value = json_object_get(object, name);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
 
 static inline const char *text_of(const json_t *object, const char *name) {
     return json_string_value(json_object_get(object, name));

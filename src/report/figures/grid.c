@@ -53,7 +53,7 @@ static grid_layout plan(canvas *page, const json_t *figure) {
 static void draw_cell(canvas *page, const grid_layout *at, const json_t *cell, double x, double y) {
     const bool marked = flag_of(cell, "marked");
     draw_box(page, x + 0.25, y + 0.25, at->cell_width - 0.5, ROW_HEIGHT - 0.5,
-             heat_colour(number_of(cell, "strength")));
+             heat_colour(number_at(cell, "strength")));
     if (marked) {
         use_colour(page, INK);
         cairo_set_line_width(page->cr, 0.4);

@@ -4,14 +4,14 @@
 enum { NAME_ROOM = 108, RIGHT_ROOM = 7, BAND = 0xececec };
 
 static void draw_marks(canvas *page, const axis *span, const json_t *row, double y, bool bar) {
-    const double x = axis_place(span, number_of(row, "value"));
-    const double other = axis_place(span, number_of(row, "other"));
+    const double x = axis_place(span, number_at(row, "value"));
+    const double other = axis_place(span, number_at(row, "other"));
     if (bar) {
         draw_box(page, span->start, y - 3.2, x - span->start, 6.4, BLUE);
         return;
     }
-    draw_line(page, axis_place(span, number_of(row, "low")), y,
-              axis_place(span, number_of(row, "high")), y, 1, BLUE);
+    draw_line(page, axis_place(span, number_at(row, "low")), y,
+              axis_place(span, number_at(row, "high")), y, 1, BLUE);
     draw_line(page, other, y, x, y, 0.6, FAINT_INK);
     draw_marker(page, other, y, (marker){.colour = BLUE, .hollow = true});
     draw_marker(page, x, y, (marker){.colour = BLUE});
@@ -28,7 +28,7 @@ static double draw_keys(canvas *page, const json_t *keys, double top) {
 
 extent paint_intervals(canvas *page, const json_t *figure) {
     const json_t *rows = json_object_get(figure, "rows");
-    const double margin = number_of(figure, "margin"), reference = number_of(figure, "reference");
+    const double margin = number_at(figure, "margin"), reference = number_at(figure, "reference");
     const text_style aside = {.size = SMALL_SIZE, .align = 1, .colour = FAINT_INK};
     axis span = EMPTY_AXIS;
     axis_include(&span, flag_of(figure, "bars") ? 0 : reference);
@@ -38,7 +38,7 @@ extent paint_intervals(canvas *page, const json_t *figure) {
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         axis_include_estimate(&span, row);
-        axis_include(&span, number_of(row, "other"));
+        axis_include(&span, number_at(row, "other"));
     }
     axis_fit(&span, EDGE + names + 2 * GAP,
              COLUMN_WIDTH - RIGHT_ROOM - widest_text(page, rows, "text", aside));

@@ -13,8 +13,8 @@ extent paint_scatter(canvas *page, const json_t *figure) {
         const json_t *y = json_object_get(json_array_get(series, i), "y");
         axis_include_estimate(&up, y);
         /* Or differences of a hundredth of a point would fill the plot. */
-        axis_include(&up, number_of(y, "value") - 0.5);
-        axis_include(&up, number_of(y, "value") + 0.5);
+        axis_include(&up, number_at(y, "value") - 0.5);
+        axis_include(&up, number_at(y, "value") + 0.5);
     }
     axis_fit(&across, Y_AXIS_ROOM, RIGHT);
     axis_fit(&up, BOTTOM, EDGE + GAP);
@@ -25,13 +25,13 @@ extent paint_scatter(canvas *page, const json_t *figure) {
     for (size_t i = 0; i < count; i++) {
         const json_t *own = json_array_get(series, i);
         const json_t *x = json_object_get(own, "x"), *y = json_object_get(own, "y");
-        const double left = axis_place(&across, number_of(x, "value"));
-        const double top = axis_place(&up, number_of(y, "value"));
+        const double left = axis_place(&across, number_at(x, "value"));
+        const double top = axis_place(&up, number_at(y, "value"));
         const marker mark = {.colour = series_colour((json_int_t)i), .shape = (int)i};
-        draw_line(page, axis_place(&across, number_of(x, "low")), top,
-                  axis_place(&across, number_of(x, "high")), top, 0.6, mark.colour);
-        draw_line(page, left, axis_place(&up, number_of(y, "low")), left,
-                  axis_place(&up, number_of(y, "high")), 0.6, mark.colour);
+        draw_line(page, axis_place(&across, number_at(x, "low")), top,
+                  axis_place(&across, number_at(x, "high")), top, 0.6, mark.colour);
+        draw_line(page, left, axis_place(&up, number_at(y, "low")), left,
+                  axis_place(&up, number_at(y, "high")), 0.6, mark.colour);
         draw_marker(page, left, top, mark);
         entries[i] = (legend_entry){text_of(own, "name"), mark};
     }
