@@ -4,7 +4,7 @@
 
 #include "report/format.h"
 #include "store/json_file.h"
-#include "study/scorecard.h"
+#include "study/text_table.h"
 
 enum { NAME_WIDTH = 18, BAR_WIDTH = 20, TEXT_CHARACTERS = 300 };
 
@@ -105,11 +105,9 @@ static void print_change(const json_t *change, GString *out) {
 void bars_print(const json_t *record, GString *out) {
     const json_t *explanation = json_object_get(record, "explanation");
     const char *text = json_text_or(explanation, "text", json_text_or(record, "skipped", ""));
-    const glong length = g_utf8_strlen(text, -1);
-    g_autofree char *start = g_utf8_substring(text, 0, MIN(length, TEXT_CHARACTERS));
+    g_autofree char *start = text_cut(text, TEXT_CHARACTERS, "…");
     g_string_append_printf(out, "%zu.", member_count(record, "row"));
     print_plain(out, " ", start);
-    g_string_append(out, length > TEXT_CHARACTERS ? "…" : "");
     if (explanation) {
         print_answer(record, explanation, out);
         print_profile(explanation, out);

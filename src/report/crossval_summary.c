@@ -133,9 +133,8 @@ static void print_example(GString *out, const json_t *example, bool show_apprais
             out, " %s%c", format_decimal(json_number_value(json_array_get(values, a)), 0).text,
             json_is_true(json_array_get(json_object_get(example, "mistaken"), a)) ? '*' : ' ');
     g_autofree char *text = format_plain(json_text_or(example, "text", ""));
-    const glong length = g_utf8_strlen(text, -1);
-    print_name(g_string_append_c(out, ' '), text, (int)MIN(length, TEXT_WIDTH));
-    g_string_append(out, length > TEXT_WIDTH ? "…\n" : "\n");
+    g_autofree char *start = text_cut(text, TEXT_WIDTH, "…");
+    g_string_append_printf(out, " %s\n", start);
 }
 
 /* One text for each label. */

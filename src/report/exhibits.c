@@ -50,7 +50,7 @@ static void make_plain(json_t *value) {
     enum { LONGEST = 200 };
     if (json_is_string(value)) {
         g_autofree char *plain = format_plain(json_string_value(value));
-        g_autofree char *cut = g_utf8_substring(plain, 0, MIN(g_utf8_strlen(plain, -1), LONGEST));
+        g_autofree char *cut = text_cut(plain, LONGEST, "");
         json_string_set(value, cut);
     }
     for (size_t i = 0; i < json_array_size(value); i++)

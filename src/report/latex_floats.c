@@ -7,13 +7,6 @@ enum { COLUMN_CHARACTERS = 52, PAGE_CHARACTERS = 135, PAGE_LINES = 48, COLUMN_GA
 enum { WRAPPED_ABOVE = 42, LONGEST_CELL = 160, WRAPPED_HEADING_ABOVE = 14 };
 enum { CODE_POINT_WIDTH = 4, INTERVAL_WIDTH = 11, MOST_WAITING_FLOATS = 8 };
 
-static char *shortened(const char *text) {
-    if (g_utf8_strlen(text, -1) <= LONGEST_CELL)
-        return g_strdup(text);
-    g_autofree char *start = g_utf8_substring(text, 0, LONGEST_CELL);
-    return g_strconcat(start, "…", NULL);
-}
-
 /* As pdfLaTeX prints it, which is the widest. */
 static int characters(const char *text) {
     int width = 0, count = 0;
@@ -56,7 +49,7 @@ static column_shape measure(const tabular *table, size_t column) {
 /* Returns the lines that it takes. */
 static int append_wrapped_text(GString *tex, const char *text, int width, bool heading) {
     g_autofree char *plain = format_plain(text);
-    g_autofree char *cut = shortened(plain);
+    g_autofree char *cut = text_cut(plain, LONGEST_CELL, "…");
     const int lines = (characters(cut) + width - 1) / width;
     if (lines > 1)
         g_string_append_printf(tex, "\\parbox[%c]{%dem}{\\%s ", heading ? 'b' : 't',

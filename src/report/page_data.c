@@ -6,15 +6,14 @@
 #include "base/random.h"
 #include "corpus/canonical.h"
 #include "report/frame.h"
+#include "text/plain.h"
 
 /* A sample keeps about this many rows of even the smallest topic. */
 enum { FEWEST_SAMPLED = 30, MOST_ATTEMPTS = 30 };
 
 static emo_status append_text(GString *page, const char *text, emo_error *error) {
-    const char *end = text;
-    for (int i = 0; *end && i < PAGE_TEXT_CHARACTERS; i++)
-        end = g_utf8_next_char(end);
-    json_auto_t *value = json_pack("s%+", text, (size_t)(end - text), *end ? " […]" : "");
+    g_autofree char *start = text_cut(text, PAGE_TEXT_CHARACTERS, " […]");
+    json_auto_t *value = json_string(start);
     return append_json(page, value, error);
 }
 

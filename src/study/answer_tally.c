@@ -2,6 +2,7 @@
 
 #include "corpus/suggest.h"
 #include "study/audit_subject.h"
+#include "text/plain.h"
 
 enum { KINDS_LISTED = 100, ROWS_LISTED = 20, KINDS_QUOTED = 3, CHARACTERS_LISTED = 60 };
 
@@ -47,11 +48,8 @@ void answer_tally_add(answer_tally *self, answer_state state, const char *writte
     if (answer_is_usable(state))
         return;
     self->unusable++;
-    const char *end = written;
-    for (int i = 0; *end && i < CHARACTERS_LISTED; i++)
-        end = g_utf8_next_char(end);
-    g_autofree char *key =
-        g_strdup_printf("%c%.*s%s", 'a' + state, (int)(end - written), written, *end ? "…" : "");
+    g_autofree char *start = text_cut(written, CHARACTERS_LISTED, "…");
+    g_autofree char *key = g_strdup_printf("%c%s", 'a' + state, start);
     answer_kind *kind = g_hash_table_lookup(self->by_key, key);
     if (!kind) {
         kind = g_malloc0(sizeof *kind + strlen(key) + 1);

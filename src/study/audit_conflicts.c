@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "corpus/canonical.h"
+#include "text/plain.h"
 
 enum { CONFLICTS_LISTED = 200, VERSIONS_LISTED = 10, ROWS_LISTED = 10, CHARACTERS_LISTED = 300 };
 
@@ -74,12 +75,10 @@ static json_t *conflict_json(const corpus *source, conflict same) {
             end++;
         json_array_append_new(versions, version_json(source, same.first + start, end - start));
     }
-    const char *text = corpus_text(source, (size_t)same.first->row);
-    const bool cut = g_utf8_strlen(text, -1) > CHARACTERS_LISTED;
-    const size_t size =
-        cut ? (size_t)(g_utf8_offset_to_pointer(text, CHARACTERS_LISTED) - text) : strlen(text);
-    return json_pack("{ss%+ sI so}", "text", text, size, cut ? " […]" : "", "rows",
-                     (json_int_t)same.count, "versions", versions);
+    g_autofree char *text =
+        text_cut(corpus_text(source, (size_t)same.first->row), CHARACTERS_LISTED, " […]");
+    return json_pack("{ss sI so}", "text", text, "rows", (json_int_t)same.count, "versions",
+                     versions);
 }
 
 static int largest_first(const void *left, const void *right) {

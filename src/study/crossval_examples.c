@@ -5,6 +5,7 @@
 #include "stats/metrics.h"
 #include "store/json_value.h"
 #include "study/crossval.h"
+#include "text/plain.h"
 
 enum { EXAMPLES_PER_LABEL = 5, EXAMPLE_CHARACTERS = 300 };
 
@@ -106,15 +107,12 @@ static json_t *example_json(const crossval *self, size_t i, int group) {
     const corpus *data = self->basis.data;
     const size_t row = (size_t)self->tested[i], width = data->appraisals.count;
     const bool piped = group != APPRAISAL_KNOWS_BETTER;
-    const char *whole = corpus_text(data, row);
-    const glong length = g_utf8_strlen(whole, -1);
-    g_autofree char *start = g_utf8_substring(whole, 0, MIN(length, EXAMPLE_CHARACTERS));
+    g_autofree char *start = text_cut(corpus_text(data, row), EXAMPLE_CHARACTERS, "…");
     json_t *mistaken = json_array();
     for (size_t a = 0; a < width; a++)
         json_array_append_new(mistaken, json_boolean(piped && is_mistaken(self, i, a)));
-    return json_pack("{s:i, s:s+, s:s, s:s, s:o, s:o}", "row", data->row_numbers[row], "text",
-                     start, length > EXAMPLE_CHARACTERS ? "…" : "", "label",
-                     data->labels.names[data->labels.classes[row]], "answer",
+    return json_pack("{s:i, s:s, s:s, s:s, s:o, s:o}", "row", data->row_numbers[row], "text", start,
+                     "label", data->labels.names[data->labels.classes[row]], "answer",
                      data->labels.names[answer_of(self, piped ? PIPELINE : TEXT_TO_EMOTION, i)],
                      "appraisals",
                      floats_json(piped ? self->runs[PIPELINE].appraisals + i * width

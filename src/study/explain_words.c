@@ -6,6 +6,7 @@
 #include "store/json_value.h"
 #include "study/answers.h"
 #include "study/explain.h"
+#include "text/plain.h"
 #include "text/words.h"
 
 /* A longer text has its words left out several at a time. */
@@ -77,15 +78,15 @@ static int by_effect(const void *left, const void *right) {
 
 static json_t *span_json(const task_model *saved, const char *text, const span *own) {
     const target_info *meaning = &saved->info.targets[0];
-    const glong length = g_utf8_strlen(text + own->start, (gssize)(own->end - own->start));
+    g_autofree char *words = g_strndup(text + own->start, own->end - own->start);
+    const glong length = g_utf8_strlen(words, -1);
     const glong start = g_utf8_pointer_to_offset(text, text + own->start);
-    g_autofree char *shown = g_utf8_substring(text + own->start, 0, MIN(length, SPAN_CHARACTERS));
+    g_autofree char *shown = text_cut(words, SPAN_CHARACTERS, "…");
     const bool decisive = meaning->task == TASK_SINGLE && own->answer != own->label;
     const bool moves = own->shift != 0;
-    return json_pack("{s:s+, s:I, s:I, s:s, s:o, s:s*, s:s*, s:o*}", "word", shown,
-                     length > SPAN_CHARACTERS ? "…" : "", "start", (json_int_t)start, "end",
-                     (json_int_t)start + length, "label", meaning->labels[own->label], "weight",
-                     json_float(own->weight), "without",
+    return json_pack("{s:s, s:I, s:I, s:s, s:o, s:s*, s:s*, s:o*}", "word", shown, "start",
+                     (json_int_t)start, "end", (json_int_t)start + length, "label",
+                     meaning->labels[own->label], "weight", json_float(own->weight), "without",
                      decisive ? meaning->labels[own->answer] : NULL, "appraisal",
                      moves ? saved->info.targets[1].labels[own->appraisal] : NULL,
                      "appraisal_weight", moves ? json_float(own->shift) : NULL);

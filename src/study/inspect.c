@@ -4,6 +4,7 @@
 
 #include "corpus/corpus.h"
 #include "study/inspect_profiles.h"
+#include "study/text_table.h"
 
 enum { LISTED = 40, BAR_WIDTH = 24, NAME_WIDTH = 32 };
 
@@ -15,12 +16,6 @@ static double label_total(const corpus *data, const label_set *labels, size_t la
     return total;
 }
 
-static void add_name(GString *summary, const char *name, long width) {
-    g_autofree char *shown = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), width));
-    g_string_append_printf(summary, "  %s%*s", g_strdelimit(shown, "\n\t", ' '),
-                           (int)(width - g_utf8_strlen(shown, -1)), "");
-}
-
 static void add_count(GString *summary, size_t count, size_t rows, size_t largest) {
     const size_t per_mille = lround(1000.0 * (double)count / (double)rows);
     g_string_append_printf(summary, " %8zu %3zu.%zu%% ", count, per_mille / 10, per_mille % 10);
@@ -29,11 +24,11 @@ static void add_count(GString *summary, size_t count, size_t rows, size_t larges
     g_string_append_c(summary, '\n');
 }
 
-static long widest_name(const label_set *labels) {
+static int widest_name(const label_set *labels) {
     long width = 0;
     for (size_t i = 0; i < labels->count; i++)
         width = MAX(width, g_utf8_strlen(labels->names[i], -1));
-    return MIN(width, NAME_WIDTH);
+    return (int)MIN(width, NAME_WIDTH);
 }
 
 static void report_counts(const corpus *data, const label_set *labels, json_t *counts,
@@ -45,10 +40,10 @@ static void report_counts(const corpus *data, const label_set *labels, json_t *c
             totals[i] += labels->values[r * labels->count + i] != 0;
     for (size_t i = 0; i < labels->count; i++)
         largest = MAX(largest, totals[i]);
-    const long width = widest_name(labels);
+    const int width = widest_name(labels);
     for (size_t i = 0; i < labels->count; i++) {
         json_object_set_new(counts, labels->names[i], json_integer((json_int_t)totals[i]));
-        add_name(summary, labels->names[i], width);
+        print_name(g_string_append(summary, "  "), labels->names[i], -width);
         add_count(summary, totals[i], data->rows, largest);
     }
 }
@@ -56,13 +51,13 @@ static void report_counts(const corpus *data, const label_set *labels, json_t *c
 static json_t *report_ratings(const corpus *data, const label_set *labels, json_t *counts,
                               GString *summary) {
     json_t *means = json_object();
-    const long width = widest_name(labels);
+    const int width = widest_name(labels);
     for (size_t i = 0; i < labels->count; i++) {
         char shown[G_ASCII_DTOSTR_BUF_SIZE];
         const double mean = label_total(data, labels, i) / (double)data->rows;
         json_object_set_new(counts, labels->names[i], json_integer((json_int_t)data->rows));
         json_object_set_new(means, labels->names[i], json_real(mean));
-        add_name(summary, labels->names[i], width);
+        print_name(g_string_append(summary, "  "), labels->names[i], -width);
         g_string_append_printf(summary, "  mean %s\n",
                                g_ascii_formatd(shown, sizeof shown, "%.4g", mean));
     }

@@ -2,6 +2,7 @@
 
 #include "stats/metrics.h"
 #include "store/json_value.h"
+#include "study/text_table.h"
 #include "study/training.h"
 
 /* A terminal gets no confusion matrix wider than this; the JSON always has it. */
@@ -107,14 +108,6 @@ emo_status scorecard_add(json_t *result, const target_info *meaning, const float
     if (scores->confusion)
         json_object_set_new(card, "confusion", confusion_json(meaning, scores->confusion));
     return EMO_OK;
-}
-
-void print_name(GString *out, const char *name, int width) {
-    const glong length = MIN(g_utf8_strlen(name, -1), abs(width));
-    g_autofree char *cut = g_strdelimit(g_utf8_substring(name, 0, length), "\r\n\t", ' ');
-    const int padding = abs(width) - (int)length;
-    g_string_append_printf(out, "%*s%s%*s", width > 0 ? padding : 0, "", cut,
-                           width < 0 ? padding : 0, "");
 }
 
 static void print_number(GString *out, const json_t *card, const char *name, const char *format) {

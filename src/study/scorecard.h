@@ -20,9 +20,6 @@ emo_status scorecard_add(json_t *result, const target_info *meaning, const float
 /* Adds one label's scores to `entry`. A rating's error is multiplied by `scale`. */
 void scorecard_label(json_t *entry, task_kind task, const label_metrics *own, double scale);
 
-/* The name in a column of `width` characters, cut if need be; a negative width aligns it left. */
-void print_name(GString *out, const char *name, int width);
-
 /* Appends the tables of all targets in `result`. */
 void scorecard_print(const json_t *result, GString *summary);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "text/plain.h"
+
 enum { LINE_WIDTH = 100, CELL_WIDTH = 32, GAP = 2 };
 
 GPtrArray *text_table_new(void) {
@@ -19,8 +21,7 @@ void text_table_cell(GPtrArray *rows, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_strdelimit(text, "\n\t", ' ');
-    g_ptr_array_add(rows->pdata[rows->len - 1],
-                    g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), CELL_WIDTH)));
+    g_ptr_array_add(rows->pdata[rows->len - 1], text_cut(text, CELL_WIDTH, ""));
 }
 
 void text_table_number(GPtrArray *rows, double value) {
@@ -66,4 +67,11 @@ void text_table_print(const GPtrArray *rows, GString *out) {
         g_string_append(out, first > 1 ? "\n" : "");
         print_columns(rows, widths, first, end, out);
     }
+}
+
+void print_name(GString *out, const char *name, int width) {
+    g_autofree char *cut = g_strdelimit(text_cut(name, (size_t)ABS(width), ""), "\r\n\t", ' ');
+    const int padding = ABS(width) - (int)g_utf8_strlen(cut, -1);
+    g_string_append_printf(out, "%*s%s%*s", width > 0 ? padding : 0, "", cut,
+                           width < 0 ? padding : 0, "");
 }

@@ -16,4 +16,7 @@ void text_table_number(GPtrArray *rows, double value);
 /* A table that is too wide goes on below, with its names again. */
 void text_table_print(const GPtrArray *rows, GString *out);
 
+/* The name in a column of `width` characters, cut if need be; a negative width aligns it left. */
+void print_name(GString *out, const char *name, int width);
+
 #endif

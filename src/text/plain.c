@@ -19,3 +19,11 @@ char *format_plain(const char *text) {
     }
     return g_string_free(plain, FALSE);
 }
+
+char *text_cut(const char *text, size_t characters, const char *mark) {
+    const char *end = text;
+    for (size_t i = 0; *end && i < characters; i++)
+        end = g_utf8_next_char(end);
+    GString *cut = g_string_new_len(text, end - text);
+    return g_string_free(g_string_append(cut, *end ? mark : ""), FALSE);
+}
