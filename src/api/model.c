@@ -100,16 +100,6 @@ typedef struct model_call {
     size_t cut;
 } model_call;
 
-static bool report_block(void *user, const char *stage, double done, double total) {
-    const model_call *call = user;
-    const double before = (double)call->first, all = (double)call->batch->count;
-    if (total > 0)
-        return progress_report(call->listener, stage, before + (double)call->count * done / total,
-                               all, NULL) == EMO_OK;
-    progress_note(call->listener, "%s", stage);
-    return true;
-}
-
 static void write_row(const model_call *call, size_t row, const float *values, float *spare) {
     const emo_model *self = call->model;
     float *scores = call->scores + row * self->width;
@@ -126,7 +116,9 @@ static void write_row(const model_call *call, size_t row, const float *values, f
 static emo_status run_block(model_call *call, emo_error *error) {
     emo_model *self = call->model;
     const text_batch *batch = call->batch;
-    const progress listener = {report_block, call};
+    progress_part part = {call->listener, (double)call->first, (double)call->count,
+                          (double)batch->count};
+    const progress listener = progress_of_part(&part);
     const embed_request request = {batch->texts + call->first, call->count,
                                    self->encoder ? "Embedding texts" : "Predicting",
                                    .transient = true};

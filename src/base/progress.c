@@ -37,6 +37,17 @@ void progress_note(const progress *listener, const char *format, ...) {
     tell(listener, line, 0, 0);
 }
 
+static bool tell_whole(void *user, const char *stage, double done, double total) {
+    const progress_part *part = user;
+    if (total <= 0)
+        return tell(part->whole, stage, 0, 0);
+    return tell(part->whole, stage, part->before + part->size * (done / total), part->total);
+}
+
+progress progress_of_part(progress_part *part) {
+    return (progress){tell_whole, part};
+}
+
 double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

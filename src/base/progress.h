@@ -18,6 +18,15 @@ emo_status progress_report(const progress *listener, const char *stage, double d
 void progress_note(const progress *listener, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* A piece of a job, which covers `size` of its `total` after the first `before`. */
+typedef struct progress_part {
+    const progress *whole;
+    double before, size, total;
+} progress_part;
+
+/* A listener that passes the piece's progress on as the whole job's. It borrows `part`. */
+progress progress_of_part(progress_part *part);
+
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);
 

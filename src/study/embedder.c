@@ -220,24 +220,6 @@ static emo_status embed_planned(embedder *self, const embed_request *block,
     return EMO_OK;
 }
 
-/* Shows a block's progress as a part of the whole request's. */
-typedef struct block_progress {
-    const progress *listener;
-    size_t first, count, total;
-} block_progress;
-
-static bool relay(void *user, const char *stage, double done, double total) {
-    const block_progress *part = user;
-    const progress *listener = part->listener;
-    if (!listener || !listener->callback)
-        return true;
-    if (total <= 0)
-        return listener->callback(listener->user, stage, 0, 0);
-    return listener->callback(listener->user, stage,
-                              (double)part->first + (double)part->count * (done / total),
-                              (double)part->total);
-}
-
 emo_status embedder_run(embedder *self, embed_request request, const progress *listener,
                         float **vectors, size_t *cut, emo_error *error) {
     const size_t width = (size_t)self->about.width;
@@ -248,9 +230,10 @@ emo_status embedder_run(embedder *self, embed_request request, const progress *l
         embed_request block = request;
         block.texts += first;
         block.count = MIN(BLOCK_TEXTS, request.count - first);
-        block_progress part = {listener, first, block.count, request.count};
+        progress_part part = {listener, (double)first, (double)block.count, (double)request.count};
+        const progress of_block = progress_of_part(&part);
         uint64_t block_cut = 0;
-        TRY((self->plan ? embed_planned : embed_block)(self, &block, &(progress){relay, &part},
+        TRY((self->plan ? embed_planned : embed_block)(self, &block, &of_block,
                                                        values + first * width, &block_cut, error));
         all_cut += block_cut;
     }

@@ -28,7 +28,7 @@ typedef struct prediction {
     GArray *waiting;  /* waiting_row */
     GPtrArray *texts; /* of those that have one */
     bool ended;
-    double share_before, share_after; /* of the file, around the batch in hand */
+    double share; /* of the file that has been read; negative for a pipe */
     size_t rows, skipped, cut;
 } prediction;
 
@@ -78,26 +78,16 @@ static answer_case case_at(const task_model *saved, size_t index, const char *te
                          grounds ? grounds + index * task_model_grounds(saved) : NULL};
 }
 
-/* Turns a batch's progress into the file's. */
-static bool report_share(void *user, const char *stage, double done, double total) {
-    const prediction *job = user;
-    if (total == 0) {
-        progress_note(job->listener, "%s", stage);
-        return true;
-    }
-    const double share = job->share_before + (job->share_after - job->share_before) * done / total;
-    return progress_report(job->listener, "Predicting", share, 1, NULL) == EMO_OK;
-}
-
 static emo_status answer_batch(prediction *job, emo_error *error) {
     AUTO_FREE float *logits = NULL, *grounds = NULL;
-    job->share_before = MAX(job->share_after, 0);
-    job->share_after = text_stream_share(job->source);
-    const progress whole_file = {report_share, job};
+    const double before = MAX(job->share, 0);
+    job->share = text_stream_share(job->source);
+    progress_part part = {job->listener, before, job->share - before, 1};
+    const progress whole_file = progress_of_part(&part);
     const embed_request request = {(const char *const *)job->texts->pdata, job->texts->len,
                                    "Predicting", .transient = true};
     if (request.count > 0)
-        TRY(task_model_run(job->saved, request, job->share_after < 0 ? NULL : &whole_file, &logits,
+        TRY(task_model_run(job->saved, request, job->share < 0 ? NULL : &whole_file, &logits,
                            &grounds, &job->cut, error));
 
     g_autoptr(GString) lines = g_string_new(NULL);

@@ -74,29 +74,27 @@ static void estimate_time(run *now, bool fit_ended) {
     if (!fine_tuning && left < LONG_WAIT_SECONDS)
         return;
     g_autofree char *time = duration_text(left);
-    g_autofree char *note = g_strdup_printf(
-        "Estimated time for %zu fits: about %s, or less if they stop early.%s", now->pending_count,
-        time, now->finished->directory ? " Stop at any time; the same command resumes." : "");
-    now->listener->callback(now->listener->user, note, 0, 0);
+    progress_note(now->listener,
+                  "Estimated time for %zu fits: about %s, or less if they stop early.%s",
+                  now->pending_count, time,
+                  now->finished->directory ? " Stop at any time; the same command resumes." : "");
 }
 
-/* Turns one fit's progress into the study's. It is called under progress_report's lock, so it
- * calls the study's listener directly. */
+/* Turns one fit's progress into the study's. */
 static bool forward_progress(void *user, const char *stage, double done, double total) {
     flight *own = user;
     run *now = own->owner;
-    const progress *listener = now->listener;
-    if (!listener || !listener->callback)
-        return now->status == EMO_OK;
-    if (total == 0)
-        return listener->callback(listener->user, stage, 0, 0);
+    if (total == 0) {
+        progress_note(now->listener, "%s", stage);
+        return true;
+    }
     const double gain = fmax(0, own->work * done / total - own->work_done);
     own->work_done += gain;
     now->work_done += gain;
     estimate_time(now, done == total);
     const double count = (double)now->pending_count;
     const double fits = fmin(count, count * now->work_done / now->work);
-    return listener->callback(listener->user, "Training classifiers", fits, count) &&
+    return progress_report(now->listener, "Training classifiers", fits, count, NULL) == EMO_OK &&
            now->status == EMO_OK;
 }
 
