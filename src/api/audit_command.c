@@ -4,7 +4,6 @@
 #include "report/audit_tables.h"
 #include "report/report.h"
 #include "study/audit.h"
-#include "study/audit_gate.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
 
@@ -19,7 +18,7 @@ static emo_status save_map(const folder *place, const audit_details *details, em
 /* A result that replaced the one it is compared with would pass when it is run again. */
 static emo_status take_other_inputs(const settings *options, const corpus *data,
                                     const run_folder *run, emo_error *error) {
-    g_autofree char *earlier = options->against ? audit_gate_earlier_path(options) : NULL;
+    g_autofree char *earlier = options->against ? run_result_path(options->against) : NULL;
     const char *const paths[] = {data->prediction_count ? NULL : options->reading.predictions,
                                  earlier};
     for (size_t i = 0; i < COUNT_OF(paths); i++)

@@ -38,6 +38,10 @@ char *format_estimate(const json_t *estimate) {
                            format_points(estimate, "high").text);
 }
 
+char *format_counted(size_t count, const char *noun) {
+    return g_strdup_printf("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
+}
+
 enum { COLUMNS = 79 };
 
 void append_wrapped(GString *out, const char *lead, const char *text) {

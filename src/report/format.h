@@ -22,6 +22,9 @@ numeral format_points(const json_t *object, const char *name);
 /* With commas between thousands. */
 numeral format_count(size_t count);
 
+/* "1 row", "2,000 rows". Release it with g_free(). */
+char *format_counted(size_t count, const char *noun);
+
 /* "1.2 (0.4 to 2.0)" from {value, low, high}, or "n/a". Release it with g_free(). */
 char *format_estimate(const json_t *estimate);
 

@@ -103,8 +103,7 @@ static void say_slot(writer *self, const char *slot) {
         cite(self, names);
     } else if (g_ascii_isalpha(*form)) {
         const size_t count = items + (size_t)json_integer_value(value);
-        g_autofree char *counted =
-            g_strdup_printf("%s %s%s", format_count(count).text, form, count == 1 ? "" : "s");
+        g_autofree char *counted = format_counted(count, form);
         say(self, counted);
     } else {
         say(self, text);

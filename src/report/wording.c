@@ -164,17 +164,14 @@ static const char *headline(const json_t *association, const json_t *gap, const 
     return "The audit could neither show nor rule out topic bias.";
 }
 
-static char *counted(size_t count, const char *noun) {
-    return g_strdup_printf("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
-}
-
 static char *describe_data(const json_t *result) {
-    g_autofree char *rows = counted(member_count(result, "rows"), "row");
-    g_autofree char *labels = counted(json_array_size(json_object_get(result, "labels")),
-                                      member_is(result, "task", "rating") ? "rating" : "label");
-    g_autofree char *topics =
-        counted(json_array_size(json_object_get(result, "topics")),
-                member_is(result, "topic_source", "given") ? "given topic" : "discovered topic");
+    g_autofree char *rows = format_counted(member_count(result, "rows"), "row");
+    g_autofree char *labels =
+        format_counted(json_array_size(json_object_get(result, "labels")),
+                       member_is(result, "task", "rating") ? "rating" : "label");
+    g_autofree char *topics = format_counted(
+        json_array_size(json_object_get(result, "topics")),
+        member_is(result, "topic_source", "given") ? "given topic" : "discovered topic");
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s, %s, %s", rows, labels, topics);
     if (member_count(result, "outliers"))
@@ -210,7 +207,7 @@ static char *describe_repair(const json_t *result) {
         json_array_get(json_object_get(result, "topics"), member_count(first, "topic"));
     const bool present = json_is_true(json_object_get(first, "present"));
     const size_t conflicts = member_count(json_object_get(result, "conflicts"), "texts");
-    g_autofree char *pairs = counted(json_array_size(cells), "scarce pair");
+    g_autofree char *pairs = format_counted(json_array_size(cells), "scarce pair");
     GString *text = g_string_new(NULL);
     if (first && member_is(json_object_get(result, "association"), "verdict", "found"))
         g_string_printf(text,

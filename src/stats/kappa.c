@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/arrays.h"
+
 /* Kappa is 1 - (observed disagreement) / (that expected by chance). With squared differences as
  * the disagreement, one formula serves 0/1 labels, one-hot classes and ratings (Cohen 1968). */
 typedef struct pair_sums {
@@ -48,11 +50,6 @@ void kappa_measure(judgment_shape shape, const float *first, const float *second
     kappas[shape.labels] =
         kappa_of(observed(&pooled), shape.task == TASK_SINGLE ? expected : by_chance(&pooled),
                  pooled.squares);
-}
-
-static int compare_floats(const void *left, const void *right) {
-    const float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
 }
 
 void kappa_majority(judgment_shape shape, const float *judgments, size_t annotators, float *scratch,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/arrays.h"
 #include "stats/metrics.h"
 #include "study/targets.h"
 

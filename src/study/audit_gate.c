@@ -5,7 +5,8 @@
 #include "corpus/suggest.h"
 #include "store/json_file.h"
 #include "study/audit_result.h"
-#include "study/audit_words.h"
+#include "study/estimate.h"
+#include "study/manifest.h"
 
 typedef enum gated { ASSOCIATION, GAP, RELIANCE, GATED } gated;
 
@@ -68,18 +69,13 @@ static emo_status read_names(const char *list, bool asked[GATED], emo_error *err
     return EMO_OK;
 }
 
-char *audit_gate_earlier_path(const settings *options) {
-    const bool is_folder = g_file_test(options->against, G_FILE_TEST_IS_DIR);
-    return g_build_filename(options->against, is_folder ? "result.json" : NULL, NULL);
-}
-
 static emo_status refuse(const audit_gate *gate, const char *why, emo_error *error) {
     return FAIL(error, EMO_BAD_INPUT, "--against %s cannot be compared with this audit: %s",
                 gate->path, why);
 }
 
 static emo_status open_earlier(audit_gate *gate, const settings *options, emo_error *error) {
-    gate->path = audit_gate_earlier_path(options);
+    gate->path = run_result_path(options->against);
     TRY(json_file_load(gate->path, &gate->earlier, error));
     if (!finding_of(gate->earlier, ASSOCIATION) || !finding_of(gate->earlier, RELIANCE))
         return refuse(gate, "it is not the result.json of an audit", error);

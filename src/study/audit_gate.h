@@ -9,13 +9,10 @@
 
 typedef struct audit_gate audit_gate;
 
-/* `out` is NULL if the options ask for no gate. It borrows them. */
+/* `out` is NULL if the options ask for no gate.  */
 emo_status audit_gate_open(const settings *options, audit_gate **out, emo_error *error);
 void audit_gate_free(audit_gate *gate);
 DEFINE_AUTO(audit_gate)
-
-/* The file that --against names, directly or by its folder; for g_free. */
-char *audit_gate_earlier_path(const settings *options);
 
 /* Refuses an earlier result that differs from `result` in its labels or topics, which is all that
  * `result` needs to have yet. */

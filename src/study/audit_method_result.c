@@ -4,6 +4,7 @@
 
 #include "store/json_value.h"
 #include "study/audit_words.h"
+#include "study/estimate.h"
 #include "study/scorecard.h"
 
 static json_t *per_label_json(const audit_subject *subject, const metrics *scores) {

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "study/audit_words.h"
+#include "study/audit_verdicts.h"
+#include "study/estimate.h"
 
 /* A few hundred validation rows hardly tell the balanced scores of good fixes apart. So a fix's
  * remaining reliance, of either sign, counts against it: this many points for each. */

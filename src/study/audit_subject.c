@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "study/targets.h"
+#include "base/arrays.h"
 
 /* About this share of the clusters of planted feelings get past the list of emotion words. */
 #define FEELINGS_MISSED 0.1

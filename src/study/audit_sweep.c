@@ -1,14 +1,10 @@
 #include "study/audit_sweep.h"
 
+#include "base/arrays.h"
 #include "corpus/cell.h"
 #include "study/audit_rows.h"
 
 enum { GREATEST_LAMBDA = 100 };
-
-static int compare_floats(const void *a, const void *b) {
-    const float left = *(const float *)a, right = *(const float *)b;
-    return (left > right) - (left < right);
-}
 
 emo_status lambdas_parse(const char *text, lambda_list *out, emo_error *error) {
     g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", -1);

@@ -51,8 +51,8 @@ json_t *audit_table_row(const char *name, const json_t *result) {
 static char *row_name(const char *file) {
     g_autofree char *whole = g_canonicalize_filename(file, NULL);
     g_autofree char *folder_name = g_path_get_dirname(whole);
-    char *name =
-        g_filename_display_basename(g_str_has_suffix(whole, "/result.json") ? folder_name : whole);
+    char *name = g_filename_display_basename(
+        g_str_has_suffix(whole, "/" RUN_RESULT_FILE) ? folder_name : whole);
     if (g_str_has_suffix(name, ".json"))
         *strrchr(name, '.') = '\0';
     return name;
@@ -60,9 +60,7 @@ static char *row_name(const char *file) {
 
 emo_status audit_table_read(const char *path, const settings *options, json_t **row,
                             emo_error *error) {
-    g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
-                                ? g_build_filename(path, "result.json", NULL)
-                                : g_strdup(path);
+    g_autofree char *file = run_result_path(path);
     json_auto_t *result = NULL;
     if (options->output && file_same(file, options->output))
         return FAIL(error, EMO_BAD_INPUT, "%s would be overwritten: choose another -o", file);

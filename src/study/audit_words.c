@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "store/json_value.h"
+#include "study/estimate.h"
 
 /* Below this many rows, a label's own figures are mostly noise. */
 enum { RARE_LABEL = 10 };
@@ -50,12 +51,6 @@ static const struct {
                                 "it on rows that it has not seen."},
 };
 
-json_t *estimate_json(estimate measured) {
-    return json_pack("{so so so}", "value", json_float(measured.value), "low",
-                     json_float(measured.value - measured.radius), "high",
-                     json_float(measured.value + measured.radius));
-}
-
 json_t *finding_json(finding judged) {
     json_t *object = estimate_json(judged.estimate);
     json_t *more = isnan(judged.more_rows) ? json_null() : json_integer(llround(judged.more_rows));
@@ -64,22 +59,6 @@ json_t *finding_json(finding judged) {
                                      "reason", REASONS[judged.reason].code, "explanation",
                                      REASONS[judged.reason].explanation, "more_rows", more));
     return object;
-}
-
-typedef struct points_text {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-} points_text;
-
-static points_text signed_points(double value) {
-    points_text text;
-    g_ascii_formatd(text.digits, sizeof text.digits, "%+.1f", value);
-    return text;
-}
-
-char *change_text(estimate change) {
-    return g_strdup_printf("%s points (%s to %s)", signed_points(change.value).digits,
-                           signed_points(change.value - change.radius).digits,
-                           signed_points(change.value + change.radius).digits);
 }
 
 static void topic_caveats(const audit_state *state, json_t *list) {

@@ -115,7 +115,7 @@ static void add_rows(key_builder *key, const fit_job *job, const int32_t *rows, 
     const train_data *data = &job->data;
     key_add_integer(key, (int64_t)count);
     for (size_t i = 0; i < count; i++) {
-        key_add_integer(key, data->input_of ? data->input_of[rows[i]] : rows[i]);
+        key_add_integer(key, input_of_row(data, rows[i]));
         key_add_integer(key, job->topics ? data->topics[rows[i]] : -1);
         key_add_integer(key, job->fix.train ? job->fix.topics[rows[i]] : -1);
         for (const target *goal = data->targets; goal < data->targets + data->target_count; goal++)
@@ -275,7 +275,7 @@ emo_status fitted_logits(fitted *self, const int32_t *rows, size_t count, float 
     TRY_ALLOC(items, count, error);
     TRY_ALLOC(values, count * output_count(&job->data), error);
     for (size_t i = 0; i < count; i++)
-        items[i] = job->data.input_of ? job->data.input_of[rows[i]] : rows[i];
+        items[i] = input_of_row(&job->data, rows[i]);
     if (!self->runner)
         TRY(predictor_new(self->network, false, &self->runner, error));
     TRY(predictor_run(self->runner, self->inputs, items, count, values, job->listener, "Scoring",

@@ -38,7 +38,7 @@ static emo_status count_idf(const train_data *data, const token_list *tokens, in
     TRY_ALLOC(last_row, vocabulary, error);
     TRY_ALLOC(*idf, vocabulary, error);
     for (size_t i = 0; i < data->train_count; i++) {
-        const int32_t row = data->train_rows[i], text = data->input_of ? data->input_of[row] : row;
+        const int32_t row = data->train_rows[i], text = input_of_row(data, row);
         for (size_t at = tokens->starts[text]; at < tokens->starts[text + 1]; at++) {
             rows_with[tokens->ids[at]] += last_row[tokens->ids[at]] != i + 1;
             last_row[tokens->ids[at]] = i + 1;

@@ -51,7 +51,7 @@ emo_status top_vectors_new(const fitted *trained, row_list first, row_list secon
     for (size_t i = 0; i < count; i++) {
         const int32_t row = i < first.count ? first.rows[i] : second.rows[i - first.count];
         top->place_of[row] = (int32_t)i;
-        items[i] = job->data.input_of ? job->data.input_of[row] : row;
+        items[i] = input_of_row(&job->data, row);
     }
     TRY(predictor_new(&without_output, false, &runner, error));
     TRY(predictor_run(runner, trained->inputs, items, count, top->vectors.features, job->listener,

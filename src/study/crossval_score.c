@@ -52,7 +52,7 @@ static emo_status score_folds(const crossval *self, task_id id, int target_index
 }
 
 /* {value, low, high} of the card's headline less the rival's, which may be NULL. */
-static json_t *estimate_json(const crossval *self, const json_t *card, const json_t *rival,
+static json_t *interval_json(const crossval *self, const json_t *card, const json_t *rival,
                              double *p) {
     g_autofree double *values = g_new(double, self->fold_count);
     double trained = 0;
@@ -83,7 +83,7 @@ static emo_status score_task(const crossval *self, task_id id, json_t *card, emo
     if (run->appraisals)
         TRY(score_span(self, last, run->appraisals, 0, self->tested_count, card, error));
     TRY(score_folds(self, id, own, card, error));
-    json_object_set_new(card, "interval", estimate_json(self, card, NULL, NULL));
+    json_object_set_new(card, "interval", interval_json(self, card, NULL, NULL));
     json_object_set_new(card, "upper_bound", json_boolean(task_at(id)->reads == READS_NOTHING));
     return EMO_OK;
 }
@@ -110,7 +110,7 @@ static json_t *comparisons_json(const crossval *self, const json_t *cards) {
         const char *rival = task_at(tasks->asked[first])->name;
         const char *name = task_at(tasks->asked[own])->name;
         json_t *entry = json_pack("{s:s, s:s}", "task", name, "against", rival);
-        json_object_update_new(entry, estimate_json(self, json_object_get(cards, name),
+        json_object_update_new(entry, interval_json(self, json_object_get(cards, name),
                                                     json_object_get(cards, rival), &p[count++]));
         json_array_append_new(list, entry);
     }

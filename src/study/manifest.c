@@ -3,6 +3,11 @@
 #include "store/json_file.h"
 #include "store/model_folder.h"
 
+char *run_result_path(const char *path) {
+    return g_build_filename(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? RUN_RESULT_FILE : NULL,
+                            NULL);
+}
+
 json_t *manifest_name(const char *text) {
     g_autofree char *whole = file_exists(text) ? g_canonicalize_filename(text, NULL) : NULL;
     g_autofree char *name =

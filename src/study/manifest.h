@@ -17,6 +17,9 @@ struct model_folder;
 #define RUN_MANIFEST_FILE "manifest.json"
 enum { RUN_MANIFEST_FORMAT = 1 };
 
+/* `path` itself, or the result in it if it is a folder. For g_free. */
+char *run_result_path(const char *path);
+
 /* A new string: the last part of a path that exists, since the rest may name the user; anything
  * else as it is. */
 json_t *manifest_name(const char *text);

@@ -11,7 +11,7 @@
 enum { KEPT_BACK_ONE_IN = 5 };
 
 static bool is_kept_back(const fit_job *job, int32_t row) {
-    const int32_t text = job->data.input_of ? job->data.input_of[row] : row;
+    const int32_t text = input_of_row(&job->data, row);
     rng random = rng_derive(job->seed, "last layer", (uint64_t)text);
     return rng_below(&random, KEPT_BACK_ONE_IN) == 0;
 }

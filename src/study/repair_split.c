@@ -8,6 +8,7 @@
 #include "store/json_file.h"
 #include "store/sheet.h"
 #include "store/staging.h"
+#include "study/manifest.h"
 #include "study/repair.h"
 #include "study/text_table.h"
 
@@ -16,7 +17,7 @@ enum { MOST_PARTS = 3, LEFT_OUT = -1 };
 /* A part that is this many times larger or smaller than was asked for is pointed out. */
 #define NOTABLE_MISFIT 1.5
 
-static const char *const OWN_FILES[] = {"result.json", "assignments.csv"};
+static const char *const OWN_FILES[] = {RUN_RESULT_FILE, "assignments.csv"};
 
 typedef struct splitting {
     repair source;

@@ -1,5 +1,6 @@
 #include "study/scorecard.h"
 
+#include "base/arrays.h"
 #include "stats/metrics.h"
 #include "store/json_value.h"
 #include "study/text_table.h"
@@ -68,13 +69,6 @@ static json_t *confusion_json(const target_info *meaning, const size_t *confusio
     return json_pack("{s:o, s:o}", "labels", names, "counts", counts);
 }
 
-static bool all_rows_equal(const float *table, size_t rows, int width) {
-    for (size_t i = width; i < rows * width; i++)
-        if (table[i] != table[i % width])
-            return false;
-    return true;
-}
-
 emo_status scorecard_add(json_t *result, const target_info *meaning, const float *truth,
                          const float *answers, size_t rows, emo_error *error) {
     const answer_sheet sheet = {meaning->task, rows, meaning->count, truth, answers, NULL};
@@ -102,8 +96,8 @@ emo_status scorecard_add(json_t *result, const target_info *meaning, const float
         set_number(card, "constant_macro_f1", constant->macro_f1);
     }
     json_object_set_new(card, "collapsed",
-                        json_boolean(all_rows_equal(answers, rows, meaning->count) &&
-                                     !all_rows_equal(truth, rows, meaning->count)));
+                        json_boolean(!rows_differ(answers, rows, meaning->count) &&
+                                     rows_differ(truth, rows, meaning->count)));
     json_object_set_new(card, "labels", labels_json(meaning, scores));
     if (scores->confusion)
         json_object_set_new(card, "confusion", confusion_json(meaning, scores->confusion));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/arrays.h"
 #include "corpus/suggest.h"
 #include "store/json_value.h"
 
@@ -64,13 +65,6 @@ emo_status corpus_read_like(const char *path, const data_options *given, const j
             return status;
     }
     return corpus_read(path, &plain, CORPUS_LABELS, listener, out, error);
-}
-
-bool rows_differ(const float *table, size_t rows, size_t width) {
-    for (size_t at = width; at < rows * width; at++)
-        if (table[at] != table[at - width])
-            return true;
-    return false;
 }
 
 emo_status corpus_fit_job(const corpus *data, const settings *options, bool appraisals,

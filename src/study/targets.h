@@ -45,6 +45,4 @@ emo_status labels_align(const corpus *data, const label_set *set, const target_i
 emo_status rows_gather(const float *table, int width, const int32_t *rows, size_t count,
                        float **out, emo_error *error);
 
-bool rows_differ(const float *table, size_t rows, size_t width);
-
 #endif

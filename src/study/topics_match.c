@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "store/json_file.h"
+#include "study/manifest.h"
 #include "topics/keywords.h"
 #include "topics/vector.h"
 
@@ -15,7 +16,7 @@ emo_status topic_results_load(const char *folders, json_t **out, emo_error *erro
     *out = json_array();
     for (char **path = paths; *path; path++) {
         json_auto_t *result = NULL;
-        TRY(json_file_load_optional(*path, "result.json", &result, error));
+        TRY(json_file_load_optional(*path, RUN_RESULT_FILE, &result, error));
         if (!json_array_size(json_object_get(result, "topics")))
             return FAIL(error, EMO_BAD_INPUT,
                         "--match: %s has no result.json with topics; write one with `emotopic "

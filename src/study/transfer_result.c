@@ -1,5 +1,5 @@
 #include "store/json_value.h"
-#include "study/audit_words.h"
+#include "study/estimate.h"
 #include "study/transfer_scores.h"
 
 enum { FORMAT = 1 };

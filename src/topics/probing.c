@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/arrays.h"
 #include "topics/cells.h"
 #include "topics/vector.h"
 
@@ -62,11 +63,6 @@ static float reach_to(const search *self, int32_t point, int32_t cell) {
                    point_at(&centres->points, (size_t)cell), points->points.width);
     return (1 - product / points->lengths[point] / centres->lengths[cell]) /
            own_distance(self, point);
-}
-
-static int compare_floats(const void *first, const void *second) {
-    const float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
 }
 
 /* For each true neighbour of the sample, the reach at which it is found; rising. */

@@ -35,6 +35,10 @@ typedef struct train_data {
     size_t train_count, validation_count; /* without validation rows, the last epoch is kept */
 } train_data;
 
+static inline int32_t input_of_row(const train_data *data, int32_t row) {
+    return data->input_of ? data->input_of[row] : row;
+}
+
 /* Where a target's labels start among those of all; for target_count, how many there are. */
 static inline int first_output(const train_data *data, int target_index) {
     int outputs = 0;
