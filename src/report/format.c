@@ -30,14 +30,6 @@ numeral format_count(size_t count) {
     return out;
 }
 
-char *format_estimate(const json_t *estimate) {
-    if (!member_is_number(estimate, "value"))
-        return g_strdup("n/a");
-    return g_strdup_printf("%s (%s to %s)", format_points(estimate, "value").text,
-                           format_points(estimate, "low").text,
-                           format_points(estimate, "high").text);
-}
-
 char *format_counted(size_t count, const char *noun) {
     return g_strdup_printf("%s %s%s", format_count(count).text, noun, count == 1 ? "" : "s");
 }

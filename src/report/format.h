@@ -25,9 +25,6 @@ numeral format_count(size_t count);
 /* "1 row", "2,000 rows". Release it with g_free(). */
 char *format_counted(size_t count, const char *noun);
 
-/* "1.2 (0.4 to 2.0)" from {value, low, high}, or "n/a". Release it with g_free(). */
-char *format_estimate(const json_t *estimate);
-
 /* One paragraph, broken at spaces. `lead` starts it, and later lines are indented as far. */
 void append_wrapped(GString *out, const char *lead, const char *text);
 

@@ -164,7 +164,7 @@ static void choose_label_set(float *shares, int labels, float *answer) {
     }
 }
 
-emo_status best_constant_answer(const answer_sheet *sheet, float *answer, emo_error *error) {
+static emo_status best_constant_answer(const answer_sheet *sheet, float *answer, emo_error *error) {
     AUTO_FREE float *means = NULL;
     TRY_ALLOC(means, sheet->labels, error);
     for (int label = 0; label < sheet->labels; label++) {

@@ -45,10 +45,8 @@ void metrics_free(metrics *scores);
 DEFINE_AUTO(metrics)
 
 /* The one answer that scores best when given to every row: the commonest label, the label set with
- * the highest micro-F1, or the mean ratings. `answer` is [labels]; `sheet->answers` is not read. */
-emo_status best_constant_answer(const answer_sheet *sheet, float *answer, emo_error *error);
-
-/* That answer in every row of a table that can stand as the sheet's `answers`. */
+ * the highest micro-F1, or the mean ratings. It fills a table that can stand as the sheet's
+ * `answers`, which are not read. */
 emo_status constant_answers_new(const answer_sheet *sheet, float **out, emo_error *error);
 
 /* The metrics of that answer. */

@@ -35,7 +35,7 @@ typedef struct audit_details {
     audit_row *rows;               /* in input order */
     float *present_above;          /* [labels] */
     float *lowest, *highest;       /* [labels]: 0 and 1, or the range of a rating */
-    uint8_t *answers;              /* [methods, 1 + held_out, rows, labels]; see details_answer */
+    uint8_t *answers;              /* [methods, 1 + held_out, rows, labels]: steps of the range */
     json_t *conflicts;             /* as study/audit_conflicts.h lists them; may be NULL */
 } audit_details;
 
@@ -44,14 +44,6 @@ static inline size_t details_index(const audit_details *details, int method, int
     const size_t table =
         (size_t)method * (size_t)(1 + details->held_out) + (size_t)(1 + which_model);
     return (table * details->row_count + row) * (size_t)details->labels;
-}
-
-/* 0 or 1 for a label; a rating to within 1/500 of its range. */
-static inline float details_answer(const audit_details *details, int method, int which_model,
-                                   size_t row, int label) {
-    const float step = details->answers[details_index(details, method, which_model, row) + label];
-    return details->lowest[label] +
-           (details->highest[label] - details->lowest[label]) * (step / ANSWER_STEPS);
 }
 
 static inline void audit_details_free(audit_details *details) {

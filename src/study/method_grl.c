@@ -6,8 +6,8 @@
 #include "study/method.h"
 
 static emo_status prepare(const method_request *request, const partition *hidden,
-                          const progress *listener, method_setup *setup, emo_error *error) {
-    (void)listener, (void)error;
+                          G_GNUC_UNUSED const progress *listener, method_setup *setup,
+                          G_GNUC_UNUSED emo_error *error) {
     fit_material *material = &setup->material;
     material->lambda = (float)request->options->lambda;
     material->ramp_lambda = request->options->ramp_lambda;

@@ -4,7 +4,6 @@
 #include "stats/metrics.h"
 #include "store/json_value.h"
 #include "study/text_table.h"
-#include "study/training.h"
 
 /* A terminal gets no confusion matrix wider than this; the JSON always has it. */
 enum { MOST_MATRIX_LABELS = 16, NAME_WIDTH = 24 };

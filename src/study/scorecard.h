@@ -6,6 +6,9 @@
 #include "stats/metrics.h"
 #include "store/classifier_info.h"
 
+/* The version of their results, and of predict's. */
+enum { TRAINING_FORMAT = 1 };
+
 /* Adds what opens each of their results: format, version, rows, dropped and truncated. */
 void corpus_describe(const corpus *data, size_t cut, json_t *result);
 

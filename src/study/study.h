@@ -19,7 +19,7 @@ typedef struct study_output {
     void *user;
 } study_output;
 
-/* Each is declared in its own header (study/NAME.h, as study_NAME) and listed in api/commands.c. */
+/* api/commands.c lists one for each command. */
 typedef emo_status study_fn(const settings *options, const progress *listener, study_output *output,
                             emo_error *error);
 

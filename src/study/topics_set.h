@@ -24,7 +24,6 @@ typedef struct lda_topics {
 } lda_topics;
 
 void lda_topics_free(lda_topics *lda);
-DEFINE_AUTO(lda_topics)
 
 enum { FINGERPRINT_LENGTH = 16 };
 

@@ -4,9 +4,6 @@
 
 #include "study/study.h"
 
-/* The version of their JSON results. */
-enum { TRAINING_FORMAT = 1 };
-
 study_fn study_train;
 study_fn study_predict;
 study_fn study_evaluate;

@@ -65,6 +65,14 @@ settings settings_for(const plant *design) {
                       .lambda = 0.1};
 }
 
+/* 0 or 1 for a label; a rating to within 1/500 of its range. */
+static float details_answer(const audit_details *details, int method, int which_model, size_t row,
+                            int label) {
+    const float step = details->answers[details_index(details, method, which_model, row) + label];
+    return details->lowest[label] +
+           (details->highest[label] - details->lowest[label]) * (step / ANSWER_STEPS);
+}
+
 /* The details repeat the result: the seen answers give the plain score, and the rest the matrix. */
 static void check_details(const json_t *result, const audit_details *details) {
     const json_t *baseline = json_object_get(json_object_get(result, "methods"), "baseline");
