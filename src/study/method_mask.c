@@ -2,6 +2,7 @@
  * become "..." in all texts, for training and for testing. */
 #include "study/method_mask.h"
 
+#include "store/json_value.h"
 #include "text/mask.h"
 #include "text/words.h"
 
@@ -66,11 +67,9 @@ static emo_status embed_changed(const method_request *request, const masked_text
 
 static void record(const method_request *request, const GPtrArray *words,
                    const masked_texts *masked, method_setup *setup) {
-    json_t *list = json_array(), *counts = json_array();
-    for (guint i = 0; i < words->len; i++) {
-        json_array_append_new(list, json_string(words->pdata[i]));
+    json_t *list = json_strings((char **)words->pdata, words->len), *counts = json_array();
+    for (guint i = 0; i < words->len; i++)
         json_array_append_new(counts, json_integer((json_int_t)masked->replacements[i]));
-    }
     json_int_t rows = 0;
     for (size_t row = 0; row < setup->material.rows; row++) {
         const int32_t text = setup->material.input_of[row];

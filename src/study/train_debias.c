@@ -4,15 +4,13 @@
 
 static const char AUTOMATIC[] = "auto";
 
-/* The audit's own defaults, for what train has no option for or lets be 0. */
-enum { AUDITED_ROWS = 60000 };
+/* The audit's default, for a training run that does without validation rows. */
 static const double VALIDATION_SHARE = 0.1;
 
 /* Those of an audit that only compares fixes. */
 static settings audit_settings(const settings *options) {
     settings audited = *options;
     audited.held_out = audited.controls = 0;
-    audited.sample = AUDITED_ROWS;
     if (audited.validation_share == 0)
         audited.validation_share = VALIDATION_SHARE;
     return audited;

@@ -7,7 +7,7 @@
 void batches_find_inputs(const train_data *data, const int32_t *rows, size_t count,
                          int32_t *items) {
     for (size_t i = 0; i < count; i++)
-        items[i] = data->input_of ? data->input_of[rows[i]] : rows[i];
+        items[i] = input_of_row(data, rows[i]);
 }
 
 void batches_order(trainer *loop, int64_t epoch) {
