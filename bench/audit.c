@@ -5,8 +5,8 @@
 
 #include "api/job.h"
 #include "store/npy.h"
-#include "study/audit.h"
-#include "study/audit_subject.h"
+#include "study/audit/audit.h"
+#include "study/audit/audit_subject.h"
 
 static const char USAGE[] = "bench_audit VECTORS.npy OPTION VALUE..., with the options of "
                             "`emotopic audit` and a vector for each row\n";

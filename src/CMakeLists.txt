@@ -25,4 +25,6 @@ endif()
 # Everything else. Tests link this, to reach functions that the shared library hides.
 add_library(emo_internal STATIC base/error.c)
 target_link_libraries(emo_internal PUBLIC emo_core PkgConfig::DEPS ${CSV_LIBRARY})
-emo_add_folders(emo_internal stats store corpus text topics study report api)
+file(GLOB_RECURSE studies CONFIGURE_DEPENDS study/*.c)
+target_sources(emo_internal PRIVATE ${studies})
+emo_add_folders(emo_internal stats store corpus text topics report api)

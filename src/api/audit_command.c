@@ -3,7 +3,7 @@
 #include "api/run_folder.h"
 #include "report/audit_tables.h"
 #include "report/report.h"
-#include "study/audit.h"
+#include "study/audit/audit.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
 

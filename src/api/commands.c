@@ -10,12 +10,12 @@
 #include "api/transfer_command.h"
 #include "base/memory.h"
 #include "corpus/suggest.h"
-#include "study/catalogue.h"
-#include "study/embed.h"
-#include "study/inspect.h"
-#include "study/repair.h"
-#include "study/topics.h"
-#include "study/training.h"
+#include "study/classifiers/embed.h"
+#include "study/corpora/catalogue.h"
+#include "study/corpora/inspect.h"
+#include "study/repair/repair.h"
+#include "study/topics/topics.h"
+#include "study/training/training.h"
 
 static const command commands[] = {
     {AUDIT,

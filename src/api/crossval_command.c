@@ -2,7 +2,7 @@
 
 #include "api/run_folder.h"
 #include "report/crossval_report.h"
-#include "study/crossval.h"
+#include "study/crossval/crossval.h"
 #include "study/manifest.h"
 
 emo_status crossval_command(const settings *options, const progress *listener, study_output *output,

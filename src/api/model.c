@@ -5,9 +5,9 @@
 #include "api/job.h"
 #include "api/text_batch.h"
 #include "base/threads.h"
-#include "study/answers.h"
-#include "study/scorecard.h"
-#include "study/task_model.h"
+#include "study/classifiers/answers.h"
+#include "study/classifiers/scorecard.h"
+#include "study/tasks/task_model.h"
 
 /* Bounds the tokens and vectors that are held at once, whatever the number of texts. */
 enum { BLOCK_TEXTS = 8192 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/bars.h"
-#include "study/training.h"
+#include "study/training/training.h"
 
 static bool draw_records(void *user, const char *lines, size_t size) {
     const study_output *output = user;

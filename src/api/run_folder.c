@@ -2,9 +2,9 @@
 
 #include "store/json_file.h"
 #include "store/plan.h"
+#include "study/fits/runner.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
-#include "study/runner.h"
 
 #define REPORT_FILE "report.html"
 

@@ -3,10 +3,10 @@
 #include "api/run_folder.h"
 #include "report/audit_tables.h"
 #include "report/exhibits.h"
-#include "study/agreement.h"
-#include "study/audit_table.h"
+#include "study/audit/audit_table.h"
+#include "study/corpora/agreement.h"
 #include "study/manifest.h"
-#include "study/training.h"
+#include "study/training/training.h"
 
 static emo_status run_and_keep(study_fn *study, const char *kind, const settings *options,
                                const progress *listener, study_output *output, emo_error *error) {

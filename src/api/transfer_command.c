@@ -5,7 +5,7 @@
 #include "corpus/suggest.h"
 #include "report/transfer_report.h"
 #include "study/manifest.h"
-#include "study/transfer.h"
+#include "study/transfer/transfer.h"
 
 typedef struct corpus_list {
     size_t count;

@@ -3,7 +3,7 @@
 #include "report/exhibits.h"
 #include "report/format.h"
 #include "store/json_file.h"
-#include "study/audit_table.h"
+#include "study/audit/audit_table.h"
 
 void audit_table_print(const json_t *table, GString *out) {
     g_autoptr(tabular) gaps = joined_gaps_table(table), facts = joined_settings_table(table);

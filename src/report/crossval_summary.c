@@ -3,7 +3,7 @@
 #include "report/exhibits.h"
 #include "report/format.h"
 #include "store/json_file.h"
-#include "study/scorecard.h"
+#include "study/classifiers/scorecard.h"
 #include "study/text_table.h"
 
 enum { TASK_WIDTH = 19, TEXT_WIDTH = 64 };

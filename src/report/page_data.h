@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "study/audit_details.h"
+#include "study/audit/audit_details.h"
 
 /* Longer texts are cut, and marked as cut. */
 enum { PAGE_TEXT_CHARACTERS = 2000 };

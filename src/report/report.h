@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "study/audit_details.h"
+#include "study/audit/audit_details.h"
 
 /* Writes one self-contained HTML page to `path`, atomically. */
 emo_status report_write(const json_t *result, const audit_details *details, const char *path,

@@ -5,12 +5,12 @@
 #include "store/checkpoint.h"
 #include "store/model_files.h"
 #include "store/npy.h"
-#include "study/fit_file.h"
+#include "study/classifiers/seen_texts.h"
+#include "study/fits/fit_file.h"
 #include "study/manifest.h"
 #include "study/map_file.h"
-#include "study/seen_texts.h"
-#include "study/topics_edits.h"
-#include "study/topics_model.h"
+#include "study/topics/topics_edits.h"
+#include "study/topics/topics_model.h"
 #include "target.h"
 
 #define SUCCEED(call)                                                                              \

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "study/audit_details.h"
+#include "study/audit/audit_details.h"
 
 typedef struct audit_shape {
     task_kind task;

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "store/scratch.h"
-#include "study/embed.h"
-#include "study/embedder.h"
+#include "study/classifiers/embed.h"
+#include "study/classifiers/embedder.h"
 
 enum { WIDTH = 32 };
 #define CACHE "emotopic/embeddings"

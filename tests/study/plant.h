@@ -3,7 +3,7 @@
 #ifndef EMO_TESTS_STUDY_PLANT_H
 #define EMO_TESTS_STUDY_PLANT_H
 
-#include "study/audit.h"
+#include "study/audit/audit.h"
 #include "support/check.h"
 
 typedef struct plant {

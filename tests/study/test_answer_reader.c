@@ -1,5 +1,5 @@
 /* What a language model may answer, and what is made of it. */
-#include "study/answer_reader.h"
+#include "study/audit/given/answer_reader.h"
 #include "support/check.h"
 #include "support/workspace.h"
 

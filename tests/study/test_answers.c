@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "stats/metrics.h"
-#include "study/answers.h"
+#include "study/classifiers/answers.h"
 #include "support/check.h"
 
 enum { ROWS = 20000, LABELS = 3 };

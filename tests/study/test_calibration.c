@@ -2,7 +2,7 @@
  * bounds leave room for chance, since the last bits of a fit differ between processors. */
 #include <math.h>
 
-#include "study/audit_plan.h"
+#include "study/audit/audit_plan.h"
 #include "study/plant.h"
 #include "support/workspace.h"
 

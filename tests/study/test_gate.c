@@ -3,8 +3,8 @@
 #include "stats/association.h"
 #include "stats/reliance.h"
 #include "store/json_file.h"
-#include "study/audit_gate.h"
-#include "study/audit_words.h"
+#include "study/audit/audit_gate.h"
+#include "study/audit/audit_words.h"
 #include "support/check.h"
 #include "support/workspace.h"
 

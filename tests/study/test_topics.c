@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "study/topics.h"
+#include "study/topics/topics.h"
 #include "support/check.h"
 #include "support/workspace.h"
 
