@@ -46,10 +46,13 @@ static json_t *reasoning(const audit_state *state, size_t candidate, bool *taken
     const method *fix = state->methods.methods[candidate];
     const estimate gain = state->scores[candidate]->balanced_gain;
     g_autofree char *change = change_text(gain);
-    if (reliance_of(state, 0).verdict != VERDICT_FOUND)
-        return json_sprintf("Change nothing. No reliance on topics was found, so there is nothing "
-                            "to fix. The most promising fix, %s (%s), changes the balanced score "
-                            "by %s.",
+    const verdict ruling = reliance_of(state, 0).verdict;
+    if (ruling != VERDICT_FOUND)
+        return json_sprintf("Change nothing. %s The most promising fix, %s (%s), changes the "
+                            "balanced score by %s.",
+                            ruling == VERDICT_NEGLIGIBLE
+                                ? "No reliance on topics was found, so there is nothing to fix."
+                                : "Reliance on topics could be neither shown nor ruled out.",
                             fix->title, fix->name, change);
     if (!(gain.value > gain.radius))
         return json_sprintf("Change nothing. The most promising fix, %s (%s), does not raise the "
