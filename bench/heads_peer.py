@@ -57,7 +57,7 @@ def expert_logits(labels, topics):
     )
 
 
-def fit_heads(x, labels, topics, used, method, tested):
+def fit_heads(method, tested, x, labels, topics, used):
     """Trains a head for each row of `used`, and returns their answers for the features `tested`.
 
     The first tenth of the rows choose each head's epoch. Heads take as many steps as their own

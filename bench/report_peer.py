@@ -4,6 +4,7 @@ It takes their numbers from the tables that our export wrote, and its sizes from
 writes no tables and no methods paragraph.
 """
 
+import itertools
 import multiprocessing
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def export(job: Job) -> Work:
     def work():
         Path(job.output).mkdir()
         if len(figures) <= THREADS:
-            return [draw(*figure) for figure in figures]
+            return list(itertools.starmap(draw, figures))
         with multiprocessing.get_context("fork").Pool(THREADS) as pool:
             return pool.starmap(draw, figures, 1)
 

@@ -58,8 +58,9 @@ def by_command(job: Job, env: dict[str, str]) -> Figures:
     options = job.options | output_option(job, job.ours)
     model = [options.pop("model")] if "model" in options else []
     flags = [f"--{name}" + f"={value}" * (value != "true") for name, value in options.items()]
-    done = emotopic(job.command, *model, *job.data, *flags, env=env)
-    return {"seconds": done.seconds, "peak_mb": done.peak_mb}
+    done = emotopic(job.command, *model, *job.data, *flags, "--json", env=env)
+    steps = {"train_seconds": done.json()["train_seconds"]} if job.command == "train" else {}
+    return {"seconds": done.seconds, "peak_mb": done.peak_mb, **steps}
 
 
 def by_tokenizer(job: Job) -> Figures:

@@ -66,7 +66,7 @@ CASES = {
         "topics",
         {**TEXT, **FRESH},
         "reddit-500.tsv",
-        "reddit-10000.tsv",
+        "reddit-5000.tsv",
         {"BERTopic": "study_peer topics"},
     ),
     "lda": Case(
@@ -84,13 +84,13 @@ CASES = {
         "reddit-5000.tsv",
         {"BERTopic, PyTorch": "study_peer audit"},
     ),
-    "train": Case("train", TRAINING, "reddit-48.tsv", "reddit-800.tsv", PYTORCH_TRAINING),
+    "train": Case("train", TRAINING, "reddit-48.tsv", "reddit-500.tsv", PYTORCH_TRAINING),
     "train-avx2": Case(
         "train", TRAINING, "", "reddit-160.tsv", PYTORCH_TRAINING, ways=("command",), env=AVX2
     ),
-    "predict": inference("predict", "bf16", 1, 800),
-    "predict-int8": inference("predict", "int8", 1, 800),
-    "explain": inference("explain", "bf16", 1, 48),
+    "predict": inference("predict", "bf16", 1, 500),
+    "predict-int8": inference("predict", "int8", 1, 500),
+    "explain": inference("explain", "bf16", 1, 32),
     "transfer": Case(
         "transfer",
         {**LABELLED, **FRESH},

@@ -17,7 +17,7 @@ import pandas
 from common import CLASSIFIER, MINILM, ROBERTA, XLMR, Row, corpora, goemotions, write_rows
 from huggingface_hub import hf_hub_download
 
-REDDIT_SIZES = (1, 32, 48, 160, 500, 800, 2500, 5000, 10000)
+REDDIT_SIZES = (1, 32, 48, 160, 500, 2500, 5000, 10000)
 TWEET_SIZES = (500, 2500)
 READ_ROWS = 1_000_000
 

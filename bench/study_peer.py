@@ -37,7 +37,7 @@ def embed(texts):
 
 def compile_umap(job: Job) -> None:
     """Large inputs take another path through umap-learn, which Numba compiles at its first use."""
-    if not job.small:
+    if len(job.texts()) >= 4096:
         points = np.random.default_rng(0).random((100, 8), np.float32)
         UMAP(metric="cosine", force_approximation_algorithm=True, n_epochs=11).fit(points)
 
@@ -110,7 +110,7 @@ def audit(job: Job) -> Work:
                 parts = (
                     torch.from_numpy(each[..., ~test]) for each in (labels, found, np.float32(used))
                 )
-                answers = fit_heads(x[~test], *parts, method, x[test])
+                answers = fit_heads(method, x[test], x[~test], *parts)
                 right[:, test] = answers.numpy() == labels[test]
             real, shuffled = np.split(right[1:], 2)
             excess = gap(real, found, held_out) - gap(shuffled, control, held_out)
@@ -139,7 +139,7 @@ def transfer(job: Job) -> Work:
                 y = torch.tensor([names.index(corpora[i][row][1]) for row in kept])
                 sides.append((x, y, torch.from_numpy(found[i][kept])))
             used = torch.ones(SEEDS, len(sides[0][0]))
-            answers = fit_heads(*sides[0], used, method, sides[1][0])
+            answers = fit_heads(method, sides[1][0], *sides[0], used)
             scores[method].append(100 * float((answers == sides[1][1]).float().mean()))
         return {"scores": scores}
 
