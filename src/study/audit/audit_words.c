@@ -25,9 +25,10 @@ static const struct {
     [REASON_MISSING_COVERAGE] =
         {"missing_coverage", "The classifier does lose on unseen topics, but topic and label are "
                              "hardly tied: that is missing coverage, and no sign of topic bias."},
-    [REASON_TOPICS_ARE_LABELS] = {"topics_are_labels",
-                                  "These topics cannot be told from the labels. Pass your own with "
-                                  "--topic COL."},
+    [REASON_TOPICS_ARE_LABELS] =
+        {"topics_are_labels",
+         "These topics cannot be told from the labels: they may be clusters of feelings, or the "
+         "rows too few to show otherwise. Pass your own with --topic COL."},
     [REASON_TOO_FEW_TOPICS] = {"too_few_topics",
                                "Fewer than two topics can be compared. Add rows, lower "
                                "--min-topic-size, or pass your own topics with --topic COL."},
