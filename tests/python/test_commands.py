@@ -6,7 +6,6 @@ import pickle
 import signal
 import sys
 import threading
-import time
 
 import emotopic
 import numpy as np
@@ -258,16 +257,17 @@ def test_other_failures_raise(events, tmp_path):
 class Terminal(io.StringIO):
     """Presses Ctrl-C as soon as it shows a bar."""
 
-    pressed = None
+    pressed = False
 
     def isatty(self):
         return True
 
     def write(self, text):
+        written = super().write(text)  # first, since on a busy machine the signal may come at once
         if "%" in text and not self.pressed:
-            self.pressed = time.monotonic()
+            self.pressed = True
             threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-        return super().write(text)
+        return written
 
 
 def test_progress_shows_and_ctrl_c_stops_the_job(events, tiny, monkeypatch):
