@@ -2,6 +2,7 @@
 
 #include "store/json_file.h"
 #include "store/model_folder.h"
+#include "store/staging.h"
 
 char *run_result_path(const char *path) {
     return g_build_filename(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? RUN_RESULT_FILE : NULL,
@@ -118,6 +119,7 @@ emo_status manifest_load(const char *folder_name, json_t **manifest, json_t **re
                          emo_error *error) {
     g_autofree char *result_path = g_build_filename(folder_name, RUN_RESULT_FILE, NULL);
     g_autofree char *path = g_build_filename(folder_name, RUN_MANIFEST_FILE, NULL);
+    TRY(staging_finish(folder_name, error));
     if (!file_exists(path))
         return FAIL(error, EMO_BAD_INPUT,
                     "%s holds no finished run; name the -o folder of audit, topics, crossval, "

@@ -101,6 +101,13 @@ static void a_large_map_is_sampled(void **state G_GNUC_UNUSED) {
     assert_true(number(map, "points/9999/2") == -1 && number(map, "points/10000/2") == 1);
 }
 
+static void a_run_that_was_killed_while_saving_is_exported_whole(void **state G_GNUC_UNUSED) {
+    G_GNUC_UNUSED g_auto(printed) text = shell(
+        0, "cp -r out killed && mkdir killed/.emotopic-committed && "
+           "mv killed/map.csv killed/.emotopic-committed && echo row,x,y,topic >killed/map.csv && "
+           "emotopic export killed && cmp killed/paper/figure-map.png out/paper/figure-map.png");
+}
+
 static void what_is_no_finished_run_is_refused(void **state G_GNUC_UNUSED) {
     assert_refused(2, "emotopic export missing", "holds no finished run");
     assert_refused(2, "emotopic export out -o votes", "holds the output of `emotopic agreement`");
@@ -118,6 +125,7 @@ int main(void) {
         cmocka_unit_test(tables_and_prose_hold_the_runs_numbers),
         cmocka_unit_test(the_paragraph_says_what_was_done_and_not_what_was_typed),
         cmocka_unit_test(an_export_repeats_itself_and_spares_other_files),
+        cmocka_unit_test(a_run_that_was_killed_while_saving_is_exported_whole),
         cmocka_unit_test(a_large_map_is_sampled),
         cmocka_unit_test(what_is_no_finished_run_is_refused),
     };
