@@ -2,7 +2,6 @@
 
 const result = JSON.parse(byId("data").textContent);
 const tasks = Object.entries(result.tasks);
-const named = (name) => el("bdi", name);
 const isRated = (card) => card.task === "rating";
 const digitsOf = (card) => (isRated(card) ? 3 : 1);
 const MOST_MATRIX_LABELS = 30;
@@ -74,7 +73,7 @@ function drawScores() {
   ]);
   return [
     el("h1", `${rounds}${result.folds.length / result.repeats}-fold cross-validation`),
-    el("p.lead", `${counted(result.rows, "row")}. Classifier: `, named(result.model), "."),
+    el("p.lead", `${counted(result.rows, "row")}. Classifier: `, isolated(result.model), "."),
     taskTable(tasks.filter(([name]) => name !== "appraisal")),
     taskTable(tasks.filter(([name]) => name === "appraisal")),
     warnings,
@@ -90,7 +89,7 @@ function labelTable(title, columns) {
       ? [el("b", fixed(scores.rmse, 3)), el("small", ` r ${fixed(scores.r, 2)}`)]
       : [el("b", fixed(scores.f1, 0)), el("small", ` ${fixed(scores.precision, 0)} / ${fixed(scores.recall, 0)}`)];
   const rows = Object.keys(columns[0][1].labels).map((label) => [
-    named(label),
+    isolated(label),
     ...columns.map(([, card]) => cell(card.labels[label])),
   ]);
   return [
@@ -110,8 +109,6 @@ function drawLabels() {
   ];
 }
 
-const captioned = (caption, content) => el("figure", el("figcaption", caption), content);
-
 function confusionMatrix([name, { confusion }]) {
   const { labels, counts } = confusion;
   const totals = counts.map((row) => row.reduce((sum, cell) => sum + cell));
@@ -124,7 +121,7 @@ function confusionMatrix([name, { confusion }]) {
       marked: row === column,
     };
   };
-  const [rowHeads, columnHeads] = [labels.map(named), labels.map(named)];
+  const [rowHeads, columnHeads] = [labels.map(isolated), labels.map(isolated)];
   const corner = "answer →\ntruth ↓";
   return captioned(name, heatMap({ name, corner, rowHeads, columnHeads, upright: true, cellAt }));
 }
@@ -144,7 +141,7 @@ function drawProfiles() {
       strength: values[row][column] == null ? 0 : (2 * (values[row][column] - low)) / (high - low) - 1,
       description: `${labels[row]}, ${appraisals[column]}`,
     });
-    const [rowHeads, columnHeads] = [labels.map(named), appraisals.map(named)];
+    const [rowHeads, columnHeads] = [labels.map(isolated), appraisals.map(isolated)];
     return captioned(name, heatMap({ name, rowHeads, columnHeads, upright: true, cellAt }));
   };
   return el("div.matrices", Object.entries(means).map(profile));
@@ -156,7 +153,7 @@ function appraisalsOf({ appraisals, mistaken }) {
   const binary = low === 0 && high === 1 && appraisals.every(Number.isInteger);
   const items = appraisals.flatMap((value, i) => {
     if (!mistaken[i] && !(binary && value)) return [];
-    const words = binary ? [value ? "" : "no ", named(names[i])] : [named(names[i]), ` ${fixed(value)}`];
+    const words = binary ? [value ? "" : "no ", isolated(names[i])] : [isolated(names[i]), ` ${fixed(value)}`];
     return [mistaken[i] ? el("span.wrong", words, "*") : el("span", words)];
   });
   return el("td.words", joined(items, ", "));
@@ -167,12 +164,12 @@ function drawExamples() {
   if (!groups.length) return null;
   const row = (example) => [
     example.row,
-    el("td.words", named(example.text)),
-    named(example.label),
-    el(example.answer === example.label ? "td" : "td.wrong", named(example.answer)),
+    el("td.words", isolated(example.text)),
+    isolated(example.label),
+    el(example.answer === example.label ? "td" : "td.wrong", isolated(example.answer)),
     appraisalsOf(example),
   ];
-  const headings = ["Row", el("span.left", "Text"), "Label", "Answer", el("span.left", "Appraisals (* wrong)")];
+  const headings = ["Row", leftHeading("Text"), "Label", "Answer", leftHeading("Appraisals (* wrong)")];
   return groups.map(({ description, percent: share, texts }) =>
     folded(`${description}: ${fixed(share)}% of answers`, table(description, headings, texts.map(row))),
   );

@@ -53,6 +53,9 @@ const link = (action, ...content) =>
   el("button.link", { type: "button", onclick: (event) => action(event.currentTarget) }, content);
 
 const badge = (verdict) => el("span", { "data-verdict": verdict }, el("span.badge", verdict));
+const isolated = (text) => el("bdi", text);
+const leftHeading = (title) => el("span.left", title);
+const captioned = (caption, content) => el("figure", el("figcaption", caption), content);
 const note = (...content) => el("p.note", content);
 const folded = (title, ...content) => el("details", el("summary", title), content);
 const scroller = (name, content) =>

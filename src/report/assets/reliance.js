@@ -49,7 +49,7 @@ function relianceByLabel() {
     el("h3", "Reliance by label"),
     table(
       "Reliance by label",
-      ["Label", el("span.left", "The grey band is the margin"), "Points", "95% interval"],
+      ["Label", leftHeading("The grey band is the margin"), "Points", "95% interval"],
       parts.map((part) => [
         el("bdi", part.name),
         el("td.plot", plot(part)),

@@ -13,8 +13,6 @@ function shortTable(name, headings, items, cellsOf, shownAtFirst) {
   return [table(name, headings, items.slice(0, shownAtFirst).map(cellsOf)), more];
 }
 
-const leftHeading = (title) => el("span.left", title);
-
 function wantedLabel({ label, present }) {
   const prefix = isRating ? (present ? "high " : "low ") : present ? "" : "without ";
   return [prefix, el("bdi", label)];

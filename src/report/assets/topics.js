@@ -39,7 +39,7 @@ function drawTopics(section) {
       "",
     ]);
   }
-  const headings = ["Topic", "Rows", el("span.left", "Telling words"), el("span.left", "Leans to")];
+  const headings = ["Topic", "Rows", leftHeading("Telling words"), leftHeading("Leans to")];
   add(section, mapFigure(), table("Topics", headings, list), feelingsNote());
 }
 

@@ -4,7 +4,6 @@ const result = JSON.parse(byId("data").textContent);
 const methods = Object.entries(result.methods);
 const fixes = methods.slice(1);
 const names = result.corpora.map((corpus) => corpus.name);
-const isolated = (text) => el("bdi", text);
 const withBounds = (found, format) => [format(found.value), el("small", ` (${bounds(found)})`)];
 
 function drawAnswer() {
@@ -47,7 +46,7 @@ function pairMap(name, full, textOf, differenceOf) {
   const [rowHeads, columnHeads] = [names.map(isolated), names.map(isolated)];
   const corner = "tested on →\ntrained on ↓";
   const map = heatMap({ name, corner, rowHeads, columnHeads, upright: true, cellAt });
-  return el("figure", el("figcaption", name), map);
+  return captioned(name, map);
 }
 
 function drawMaps() {
@@ -90,7 +89,7 @@ function drawCorpora() {
     task === "multi" ? "several" : "one",
     el("td.words", joined((topics ?? []).map((topic) => isolated(topic.name)), " · ")),
   ];
-  const headings = ["Corpus", "Rows", "Labels in a row", el("span.left", "Topics")];
+  const headings = ["Corpus", "Rows", "Labels in a row", leftHeading("Topics")];
   return table("Corpora", headings, result.corpora.map(row));
 }
 
