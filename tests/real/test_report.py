@@ -292,7 +292,7 @@ def test_transfer_page(emotopic, visit, tmp_path, width):
     )
     page = visit(tmp_path / "out/report.html", width)
     assert result["methods"]["grl"]["answer"] in page.inner_text("#answer")
-    assert page.locator("#maps figure").count() == 5
+    assert page.locator("#maps figure").count() == 2 * len(result["methods"]) - 1
     shown = page.locator("#maps figure").first.locator("td").nth(1).inner_text()
     score = result["pairs"][0]["methods"]["baseline"]["micro_f1"]["value"]
     assert float(shown) == pytest.approx(score, abs=0.051)
