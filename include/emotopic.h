@@ -116,6 +116,11 @@ EMO_API void emo_model_on_progress(emo_model *model, emo_progress_fn callback, v
 EMO_API emo_status emo_model_run(emo_model *model, const char *const *texts, size_t count,
                                  float *scores, float *answers, emo_error *error);
 
+/* As emo_job_run for a "predict" job, such as one that explains, but this classifier answers. The
+ * job needs no "model", and its options for loading one are ignored. */
+EMO_API emo_status emo_model_predict(emo_model *model, const emo_job *job, emo_result **out,
+                                     emo_error *error);
+
 EMO_API void emo_model_free(emo_model *model); /* takes NULL */
 
 /* What there is, for help texts and bindings. These strings are never freed. */

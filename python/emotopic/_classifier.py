@@ -18,7 +18,7 @@ from ._commands import run
 from ._data import as_frame, text_column
 from ._errors import InputError
 from ._estimator import Estimator
-from ._files import Files, StrPath, scratch_folder
+from ._files import Files, StrPath
 from ._model import Floats, Model
 from ._results import Result
 
@@ -124,12 +124,8 @@ class Classifier(ClassifierMixin, Estimator, command="train"):  # type: ignore[m
 
     def explain(self, X: Any) -> pd.DataFrame:
         """The answers with their reasons, as `emotopic predict --explain` gives them."""
-        check_is_fitted(self)
-        options = {**self._options("predict"), "text": "text", "explain": True}
-        with scratch_folder(self._files) as folder:
-            return run(
-                "predict", self._name or folder, text_column(X, self.text), **options
-            ).records
+        data = {"data": text_column(X, self.text), "text": "text"}
+        return self._open().predict({**self._options("predict"), **data, "explain": True}).records
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy (of the whole set, for several labels) or R², on rows with a text and label."""

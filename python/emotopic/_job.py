@@ -5,7 +5,7 @@ import json
 import keyword
 import os
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from ctypes import c_char_p, c_void_p, string_at
 from functools import cache
 from typing import Any, NamedTuple
@@ -90,7 +90,7 @@ class Job:
         if not self._running:
             self._free()
 
-    def run(self) -> Outcome:
+    def run(self, function: Callable[..., int] = lib.emo_job_run) -> Outcome:
         chunks: list[bytes] = []
 
         def on_records(_user: int | None, lines: int, size: int) -> bool:
@@ -102,7 +102,7 @@ class Job:
             lib.emo_job_on_progress(self.handle, on_progress, None)
             lib.emo_job_on_records(self.handle, records, None)
             try:
-                checked(lib.emo_job_run, self.handle, result)
+                checked(function, self.handle, result)
                 return lib.emo_result_json(result), lib.emo_result_summary(result)
             finally:
                 lib.emo_result_free(result)

@@ -62,6 +62,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "emo_model_find": (c_int, _HANDLE, c_char_p),
     "emo_model_on_progress": (None, _HANDLE, ProgressFn, c_void_p),
     "emo_model_run": (c_int, _HANDLE, POINTER(c_char_p), c_size_t, c_void_p, c_void_p, _ERROR),
+    "emo_model_predict": (c_int, _HANDLE, _HANDLE, _OUT, _ERROR),
     "emo_model_free": (None, _HANDLE),
     "emo_command_at": (c_bool, c_size_t, POINTER(Command)),
     "emo_job_option_at": (c_bool, _HANDLE, c_size_t, POINTER(Option)),

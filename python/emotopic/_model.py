@@ -13,6 +13,7 @@ from ._errors import InputError
 from ._job import Job, Options
 from ._library import Output, checked, lib, listed
 from ._progress import Watcher
+from ._results import Result
 
 Floats = NDArray[np.float32]
 
@@ -60,3 +61,13 @@ class Model:
 
         Watcher(self._quiet).run(call)
         return scores, answers
+
+    def predict(self, options: Options) -> Result:
+        """The `predict` command, without loading the classifier again."""
+
+        def answer(*arguments: Any) -> int:
+            with self._turn:
+                return int(lib.emo_model_predict(self._handle, *arguments))
+
+        job = Job("predict", options)
+        return Result(job.run(answer), {}, job.frame)

@@ -115,7 +115,7 @@ bool emo_job_option_at(const emo_job *job, size_t index, emo_option *out) {
 
 emo_status job_check_required(const emo_job *job, emo_error *error) {
     for (const option *row = option_table; row->name; row++) {
-        if (!row->required || !takes(job, row) || value_of(job, row))
+        if (!row->required || !takes(job, row) || value_of(job, row) || job->loaded)
             continue;
         g_autofree char *flag = row->positional ? g_strdup(row->value)
                                                 : g_strdup_printf("--%s %s", row->name, row->value);
@@ -126,7 +126,7 @@ emo_status job_check_required(const emo_job *job, emo_error *error) {
 }
 
 emo_status job_settings(const emo_job *job, settings *out, emo_error *error) {
-    *out = (settings){0};
+    *out = (settings){.loaded = job->loaded};
     /* Studies share code, so options of other commands get their defaults too. */
     for (const option *row = option_table; row->name; row++)
         if (takes(job, row) || !find_option(job, row->name))

@@ -12,6 +12,7 @@ struct emo_job {
     progress listener;
     emo_records_fn records;
     void *records_user;
+    struct task_model *loaded; /* stands for predict's MODEL; or NULL */
 };
 
 /* The same command and options, without callbacks or files in memory. */

@@ -162,3 +162,14 @@ emo_status emo_model_run(emo_model *self, const char *const *texts, size_t count
     note_cut_texts(call.listener, call.cut);
     return EMO_OK;
 }
+
+emo_status emo_model_predict(emo_model *self, const emo_job *job, emo_result **out,
+                             emo_error *error) {
+    *out = NULL;
+    if (!self->classifier || job->command->bit != PREDICT)
+        return FAIL(error, EMO_BAD_INPUT,
+                    "a loaded model takes a job for predict, and must have been opened from one");
+    emo_job lent = *job;
+    lent.loaded = self->classifier;
+    return emo_job_run(&lent, out, error);
+}

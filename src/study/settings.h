@@ -22,8 +22,9 @@ typedef struct settings {
     const char *model;  /* MODEL */
     const char *output; /* -o */
     data_options reading;
-    struct json_t *manifest; /* no option: see study/manifest.h */
-    const char *action;      /* of the corpus command */
+    struct json_t *manifest;   /* no option: see study/manifest.h */
+    struct task_model *loaded; /* no option: MODEL, if the caller has it loaded; or NULL */
+    const char *action;        /* of the corpus command */
     const char *mirror;
 
     /* Encoders */

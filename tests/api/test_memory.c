@@ -102,6 +102,22 @@ static bool refuse(void *user, const char *stage, double done, double total) {
     return false;
 }
 
+static void a_loaded_classifier_explains_without_its_folder(void **state) {
+    (void)state;
+    g_autoptr(emo_model) model = train_and_open();
+    g_autoptr(emo_job) job = JOB("predict", "model", "model", "explain", "true");
+    g_autoptr(emo_job) other = JOB("inspect", "seed", "1");
+    g_autoptr(emo_result) expected = NULL, result = NULL, none = NULL;
+    give_data(job, "texts.txt", "we won\nwe lost the game\n");
+    assert_ok(emo_job_run(job, &expected, &error));
+    assert_ok(emo_job_set(job, "model", NULL, &error));
+    assert_ok(emo_model_predict(model, job, &result, &error));
+    assert_non_null(strstr(emo_result_json(result), "\"word\": \"lost\""));
+    assert_string_equal(emo_result_json(result), emo_result_json(expected));
+    assert_fails(emo_model_predict(model, other, &none, &error), EMO_BAD_INPUT, "for predict");
+    assert_fails(emo_job_run(job, &none, &error), EMO_BAD_INPUT, "needs MODEL");
+}
+
 static void rows_keep_their_places_across_blocks(void **state) {
     (void)state;
     enum { COUNT = 20000 };
@@ -141,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(data_in_memory_goes_by_its_name_and_leaves_nothing),
         cmocka_unit_test(a_loaded_classifier_answers_as_the_command_does),
+        cmocka_unit_test(a_loaded_classifier_explains_without_its_folder),
         cmocka_unit_test(rows_keep_their_places_across_blocks),
         cmocka_unit_test(a_loaded_encoder_gives_embeddings),
     };

@@ -174,9 +174,11 @@ static emo_status answer_columns(prediction *job, const settings *options, emo_e
 
 emo_status study_predict(const settings *options, const progress *listener, study_output *output,
                          emo_error *error) {
-    AUTO(task_model) saved = NULL;
+    AUTO(task_model) opened = NULL;
     AUTO(text_stream) source = NULL;
-    TRY(task_model_open(options, listener, &saved, error));
+    if (!options->loaded)
+        TRY(task_model_open(options, listener, &opened, error));
+    task_model *saved = opened ? opened : options->loaded;
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(waiting_row));
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     prediction job = {.saved = saved,
