@@ -14,6 +14,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
@@ -35,7 +36,8 @@ demo: packages
 test: packages
 	$(configure)
 	$(compile)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --timeout 300
+	OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure \
+	    --no-tests=error --timeout 300 $(CTEST_FLAGS)
 
 lint:
 	@scripts/install-packages git clang-format clang-tidy libomp-dev python3-venv
