@@ -207,7 +207,8 @@ def test_users_text_stays_text(audit, visit, tmp_path):
     texts = [cells[0] for cells in listed(page).values()]
     assert texts[:5] == [*HOSTILE_TEXTS[:4], "bell\ufffd escape\ufffd[2J override\ufffd end"]
     assert page.evaluate("window.hit") is None
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    own_scripts = (ROOT / "src/report/assets/page.html").read_text().count("<script")
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, own_scripts)
     assert "<img src=x>.csv" in page.title()
     assert_whole(page)
 
