@@ -101,6 +101,8 @@ def by_python(side: str, jobs: list[Job], env: dict[str, str]) -> list[Figures]:
 
 
 def measure(case: Case, side: str, jobs: list[Job]) -> list[Figures]:
+    if "model" in case.options:  # or the first side would wait for the disk
+        by_command(jobs[0], case.env)
     if side in case.peers:
         return by_python(case.peers[side], jobs, case.env | PEER_ENV)
     if side == "Python":
