@@ -27,7 +27,7 @@ static void *take(recording *r, size_t count) {
 }
 
 static size_t count_weights(const model_config *config) {
-    AUTO_FREE tensor_info *tensors = array_new(model_tensors(config, NULL), sizeof *tensors);
+    AUTO_FREE tensor_info *tensors = calloc(model_tensors(config, NULL), sizeof *tensors);
     size_t total = 0;
     for (int i = model_tensors(config, tensors); i-- > 0;)
         total += tensor_size(&tensors[i]);
@@ -40,7 +40,7 @@ static recording read_recording(const char *path) {
     fseek(file, 0, SEEK_END);
     const size_t words = ftell(file) / 4;
     rewind(file);
-    recording r = {.file = array_new(words, 4)};
+    recording r = {.file = calloc(words, 4)};
     assert_int_equal(fread(r.next = r.file, 4, words, file), words);
     fclose(file);
 
@@ -61,8 +61,8 @@ static recording read_recording(const char *path) {
                               .keep_order = true,
                               .lambda = 0.5F};
     const int32_t *lengths = take(&r, texts);
-    r.texts = (token_list){texts, array_new(texts + 1, sizeof(size_t)), NULL};
-    r.rows = array_new(texts, sizeof *r.rows);
+    r.texts = (token_list){texts, calloc(texts + 1, sizeof(size_t)), NULL};
+    r.rows = calloc(texts, sizeof *r.rows);
     for (int t = 0; t < texts; t++) {
         r.texts.starts[t + 1] = r.texts.starts[t] + lengths[t];
         r.rows[t] = t;
@@ -101,7 +101,7 @@ static emo_status append(void *context, const tensor_info *tensor, const float *
 }
 
 static float *exported(const recording *r, const model *network, param_slot slot) {
-    float *all = array_new(r->weight_count, sizeof *all), *cursor = all;
+    float *all = calloc(r->weight_count, sizeof *all), *cursor = all;
     assert_ok(model_export(network, slot, &(weight_sink){append, &cursor}, &error));
     assert_ptr_equal(cursor, all + r->weight_count);
     return all;
@@ -129,7 +129,7 @@ static void check_logits(const recording *r, stream *queue) {
     const size_t count = (size_t)r->recipe.batch_size * r->config.head.outputs;
     AUTO(model) network = model_of(r, queue, false);
     AUTO(predictor) runner = NULL;
-    AUTO_FREE float *logits = array_new(count, sizeof *logits);
+    AUTO_FREE float *logits = calloc(count, sizeof *logits);
     assert_ok(predictor_new(network, true, &runner, &error));
     assert_ok(predictor_run(runner, r->data.inputs, NULL, r->recipe.batch_size, logits, NULL, "",
                             &error));
@@ -149,7 +149,7 @@ static void check_gradients(const recording *r, stream *queue) {
     assert_ok(trainer_new(network, &data, &recipe, &loop, &error));
     assert_ok(trainer_run(loop, NULL, &error));
     AUTO_FREE float *means = exported(r, network, SLOT_MEAN);
-    AUTO_FREE tensor_info *tensors = array_new(model_tensors(&r->config, NULL), sizeof *tensors);
+    AUTO_FREE tensor_info *tensors = calloc(model_tensors(&r->config, NULL), sizeof *tensors);
     const int count = model_tensors(&r->config, tensors);
     double worst = 0;
     size_t at = 0;

@@ -22,11 +22,11 @@ static void draw_row(toy *corpus, int row, rng *random) {
 }
 
 int toy_new(void **state) {
-    toy *corpus = *state = array_new(1, sizeof *corpus);
+    toy *corpus = *state = calloc(1, sizeof *corpus);
     assert_ok(cpu_device_new(&corpus->device, &error));
     assert_ok(corpus->device->ops->stream_new(corpus->device, &corpus->stream, &error));
-    corpus->texts = (token_list){TOY_ROWS, array_new(TOY_ROWS + 1, sizeof(size_t)),
-                                 array_new(TOY_ROWS * LONGEST, sizeof(int32_t))};
+    corpus->texts = (token_list){TOY_ROWS, calloc(TOY_ROWS + 1, sizeof(size_t)),
+                                 calloc(TOY_ROWS * LONGEST, sizeof(int32_t))};
     rng random = rng_derive(3, "toy", 0);
     for (int row = 0; row < TOY_ROWS; row++)
         draw_row(corpus, row, &random);
@@ -94,7 +94,7 @@ model *toy_model(const toy *corpus, model_config config, precision kind, bool tr
 }
 
 float *toy_logits(const toy *corpus, const model *network) {
-    float *logits = array_new(TOY_ROWS, model_output_width(&network->config) * sizeof *logits);
+    float *logits = calloc(TOY_ROWS, model_output_width(&network->config) * sizeof *logits);
     AUTO(predictor) runner = NULL;
     assert_ok(predictor_new(network, false, &runner, &error));
     assert_ok(predictor_run(runner, corpus->data.inputs, NULL, TOY_ROWS, logits, NULL, "", &error));
