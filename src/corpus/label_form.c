@@ -65,8 +65,8 @@ static value_census take_census(const grid *cells) {
         census.has_point |= !comma && number != trunc(number);
         if (comma) {
             census.pair = value;
-            census.must_be_decimal |=
-                number < 0 || comma[1] == '0' || strtol(comma + 1, NULL, 10) == (long)number;
+            census.must_be_decimal |= number < 0 || comma[1] == '0' ||
+                                      (double)strtol(comma + 1, NULL, 10) == trunc(number);
         }
     }
     return census;
