@@ -23,6 +23,7 @@ typedef struct compute_ops compute_ops;
 typedef struct device {
     const compute_ops *ops;
     char name[96]; /* for people and for cache keys: "cpu (avx512_bf16)", "NVIDIA H100" */
+    bool is_host;  /* its memory is the host's, and its operations have run when they return */
 } device;
 
 typedef struct stream {

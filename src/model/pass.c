@@ -148,10 +148,9 @@ static emo_status pack_words(pass *work, model_inputs inputs, const int32_t *ite
     return EMO_OK;
 }
 
-static void pack_features(const pass *work, const float *features, const int32_t *items,
-                          int count) {
+static void pack_features(const pass *work, const float *features, const int32_t *items, int count,
+                          float *rows) {
     const size_t width = work->model->config.features;
-    float *rows = work->staging;
     for (int text = 0; text < count; text++)
         memcpy(rows + text * width, features + items[text] * width, width * sizeof *rows);
     memset(rows + count * width, 0, (work->shape.texts - count) * width * sizeof *rows);
@@ -165,8 +164,12 @@ emo_status pass_load(pass *work, model_inputs inputs, const int32_t *items, int 
         TRY(pack_words(work, inputs, items, count, error));
     } else if (has_encoder(work)) {
         TRY(pack_tokens(work, inputs.tokens, items, count, error));
+    } else if (work->stream->device->is_host) {
+        /* A head's step is so short that a second copy of its batch would show. */
+        pack_features(work, inputs.features, items, count, work->head.values[0]);
+        return EMO_OK;
     } else {
-        pack_features(work, inputs.features, items, count);
+        pack_features(work, inputs.features, items, count, work->staging);
         place = work->head.values[0];
     }
     work->stream->ops->upload(work->stream, place, work->staging, input_bytes(work, work->shape));

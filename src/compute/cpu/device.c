@@ -156,8 +156,9 @@ emo_status cpu_device_new(device **out, emo_error *error) {
     const instruction_set set = choose_instruction_set();
     cpu_device *cpu;
     TRY_ALLOC(cpu, 1, error);
-    *cpu = (cpu_device){{.ops = &cpu_ops}, set.kernels,    set.has_bf16,
-                        set.has_int8,      level2_bytes(), choose_onednn_share(&set)};
+    *cpu = (cpu_device){
+        {.ops = &cpu_ops, .is_host = true}, set.kernels, set.has_bf16, set.has_int8, level2_bytes(),
+        choose_onednn_share(&set)};
     snprintf(cpu->base.name, sizeof cpu->base.name, "cpu (%s%s)", set.name,
              cpu->onednn.precisions ? ", oneDNN" : "");
     *out = &cpu->base;

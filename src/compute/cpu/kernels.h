@@ -174,6 +174,9 @@ typedef struct kernels {
     void (*pool)(const matrix *x, pooling, const matrix *y);
     void (*max_backward)(const matrix *x, const matrix *dy, void *dx);
     void (*mix)(const mix_op *);
+    /* Lists the values of x that are not 0, with their places, and returns how many there are. Both
+     * lists need room for padded(count). */
+    int (*list_nonzero)(const float *x, int count, float *values, int32_t *places);
     void (*drop)(dropout_mask, uint32_t first_index, const matrix *row);
     void (*add_scaled)(float *y, const void *x, dtype, float factor, size_t count);
 

@@ -120,16 +120,14 @@ static void mix_gradient_block(const void *context, int block, void *work) {
     const int rows = job->dy.rows, inputs = job->weight->spec.columns, first = block * MIX_ROWS;
     const int outputs = min_int(MIX_ROWS, job->dy.columns - first);
     float *weights = work, *gradient = job->weight->slots.gradient;
-    int32_t *sources = (int32_t *)(weights + (size_t)MIX_ROWS * rows), starts[MIX_ROWS + 1] = {0};
-    for (int output = 0, count = 0; output < outputs; starts[++output] = count) {
+    int32_t *sources = (int32_t *)(weights + (size_t)MIX_ROWS * padded(rows));
+    int32_t starts[MIX_ROWS + 1] = {0};
+    for (int output = 0; output < outputs; output++) {
         const float *dy =
             (const float *)job->transposed + (first + output) * job->transposed_stride;
-        for (int row = 0; row < rows; row++) {
-            const float value = dy[row];
-            weights[count] = value;
-            sources[count] = row;
-            count += value != 0;
-        }
+        const int start = starts[output];
+        starts[output + 1] =
+            start + job->loops->list_nonzero(dy, rows, weights + start, sources + start);
     }
     job->loops->mix(&(mix_op){DTYPE_F32, outputs, inputs, starts, sources, weights, job->op->x,
                               gradient + (size_t)first * inputs});
@@ -148,7 +146,8 @@ static void weight_gradient(cpu_stream *cpu, const backward_job *job) {
     const int outputs = weight->spec.rows, inputs = weight->spec.columns;
     if (skips_zeros(op, inputs)) {
         run_tasks(cpu, divide_up(outputs, MIX_ROWS),
-                  (sizeof(float) + sizeof(int32_t)) * MIX_ROWS * op->rows, mix_gradient_block, job);
+                  (sizeof(float) + sizeof(int32_t)) * MIX_ROWS * padded(op->rows),
+                  mix_gradient_block, job);
         weight->squared_gradient =
             squared_norm(job->loops, weight->slots.gradient, weight->slots.count);
         return;

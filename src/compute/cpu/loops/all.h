@@ -38,6 +38,7 @@ const kernels KERNELS = {
     .pool = pool,
     .max_backward = max_backward,
     .mix = mix,
+    .list_nonzero = list_nonzero,
     .drop = drop,
     .add_scaled = add_scaled,
     .sum_squares = sum_squares,

@@ -251,6 +251,27 @@ static void mix(const mix_op *given) {
         mix_rows(DTYPE_F32, &op);
 }
 
+static int list_nonzero(const float *x, int count, float *values, int32_t *places) {
+    int found = 0;
+#if LANES == 16
+    for (int at = 0; at < count; at += LANES) {
+        const vec v = load_floats(x, at, count - at);
+        const __mmask16 kept = _mm512_cmpneq_ps_mask(v, splat(0));
+        const ivec place = (ivec){EACH_LANE(LANE)} + at;
+        store_whole(values + found, _mm512_maskz_compress_ps(kept, v));
+        store_whole(places + found, _mm512_maskz_compress_ps(kept, (vec)place));
+        found += __builtin_popcount(kept);
+    }
+#else
+    for (int at = 0; at < count; at++) {
+        values[found] = x[at];
+        places[found] = at;
+        found += x[at] != 0;
+    }
+#endif
+    return found;
+}
+
 static void drop(dropout_mask mask, uint32_t first_index, const matrix *row) {
     const matrix x = *row;
     for (int c = 0, left = x.columns; left > 0; c += LANES, left -= LANES)
