@@ -8,7 +8,8 @@
 #include "support/check.h"
 #include "support/workspace.h"
 
-typedef struct printed {
+/* A test may want only the status checked, and leave this unread. */
+typedef struct G_GNUC_UNUSED printed {
     char *out, *err;
 } printed;
 

@@ -102,7 +102,7 @@ static void a_large_map_is_sampled(void **state G_GNUC_UNUSED) {
 }
 
 static void a_run_that_was_killed_while_saving_is_exported_whole(void **state G_GNUC_UNUSED) {
-    G_GNUC_UNUSED g_auto(printed) text = shell(
+    g_auto(printed) text = shell(
         0, "cp -r out killed && mkdir killed/.emotopic-committed && "
            "mv killed/map.csv killed/.emotopic-committed && echo row,x,y,topic >killed/map.csv && "
            "emotopic export killed && cmp killed/paper/figure-map.png out/paper/figure-map.png");

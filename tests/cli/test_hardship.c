@@ -31,18 +31,20 @@ static const writer WRITERS[] = {
     {"agreement first.csv $DATA.csv", "agreement"},
     {"split $DATA.csv --topic topic --shares 50,50", "split"},
     {"export $DATA-scores", "export"},
-    {"table $DATA-audit", "files/table.csv"},
+    {"table $(yes $DATA-audit | head -40)", "files/table.csv"},
     {"embed $DATA.csv --encoder " TINY_ENCODER, "files/vectors.npy"},
     {"rebalance $DATA.csv --topic topic", "files/balanced.xlsx"},
 };
 
 static void write_corpus(const char *path, int first, int flipped) {
     static const char *const topics[] = {"exam mark", "dog walk"};
+    static const char *const labels[] = {"joy",   "fear",  "anger", "sadness",
+                                         "shame", "guilt", "pride", "disgust"};
     g_autoptr(GString) table = g_string_new("text,label,topic\n");
-    for (int row = 0; row < 60; row++)
+    for (int row = 0; row < 96; row++)
         g_string_append_printf(table, "%s %s %d,%s,%d\n", topics[row % 2],
                                row / 2 % 2 ? "won" : "lost", first + row,
-                               (row / 2 % 2) ^ (row < flipped) ? "joy" : "fear", row % 2);
+                               labels[(row / 2 % 8) ^ (row < flipped)], row % 2);
     workspace_write(path, table->str);
 }
 
@@ -103,12 +105,19 @@ static bool fails_cleanly(const writer *own, const char *hardship, const char *t
     return true;
 }
 
+/* LLVM's OpenMP cannot start without a file of 1,024 bytes in shared memory, which is no disk. */
+#ifdef __clang__
+enum { FEWEST_BLOCKS = 2 };
+#else
+enum { FEWEST_BLOCKS = 0 };
+#endif
+
 /* A limit on the size of files stands in for the disk. As it rises, a later file is the first to
  * fail. */
 static void a_full_disk(G_GNUC_UNUSED void **state) {
     for (const writer *own = WRITERS; own < WRITERS + COUNT_OF(WRITERS); own++) {
         int failures = 0;
-        for (int blocks = 0;; blocks = 4 * blocks + 3, failures++) {
+        for (int blocks = FEWEST_BLOCKS;; blocks = 4 * blocks + 3, failures++) {
             g_autofree char *limit = g_strdup_printf("ulimit -f %d", blocks);
             if (!fails_cleanly(own, limit, "1", "cannot write"))
                 break;

@@ -74,12 +74,12 @@ static void a_kill_leaves_all_old_files_or_all_new(G_GNUC_UNUSED void **state) {
     put_text("out/a", "old");
     put_text("out/b", "old");
     put_text("out/notes", "mine");
-    AUTO(staging) unfinished = stage_new_files(claimed);
+    G_GNUC_UNUSED AUTO(staging) unfinished = stage_new_files(claimed);
     assert_ok(staging_finish("out", &error));
     assert_holds("out/a", "old");
     assert_holds("out/b", "old");
 
-    AUTO(staging) finished = stage_new_files(claimed);
+    G_GNUC_UNUSED AUTO(staging) finished = stage_new_files(claimed);
     assert_int_equal(rename("out/.emotopic-staged", "out/.emotopic-committed"), 0);
     assert_ok(staging_finish("out", &error));
     assert_holds("out/a", "new");
