@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "corpus/canonical.h"
 #include "report/frame.h"
+#include "report/palette.h"
 #include "text/plain.h"
 
 /* A sample keeps about this many rows of even the smallest topic. */
@@ -196,6 +197,15 @@ static emo_status append_rows(GString *page, size_t topics, const audit_details 
     return EMO_OK;
 }
 
+static void append_palette(GString *page) {
+    g_string_append(page, ",\"palette\":[");
+    for (size_t i = 0; i < COUNT_OF(PALETTE); i++) {
+        next_element(page);
+        g_string_append_printf(page, "\"#%06x\"", (unsigned)PALETTE[i]);
+    }
+    g_string_append_c(page, ']');
+}
+
 emo_status page_data_append(GString *page, const json_t *result, const audit_details *details,
                             page_budget budget, emo_error *error) {
     g_string_append(page, "{\"result\":");
@@ -206,6 +216,7 @@ emo_status page_data_append(GString *page, const json_t *result, const audit_det
     append_reals(page, details->highest, details->labels);
     g_string_append(page, ",\"present_above\":");
     append_reals(page, details->present_above, details->labels);
+    append_palette(page);
     g_string_append_printf(page, ",\"steps\":%d,\"rows\":", ANSWER_STEPS);
     TRY(append_rows(page, json_array_size(json_object_get(result, "topics")), details, budget,
                     error));

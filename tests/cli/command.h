@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <jansson.h>
 
-#include "support/check.h"
+#include "support/result.h"
 #include "support/workspace.h"
 
 /* A test may want only the status checked, and leave this unread. */

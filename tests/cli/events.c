@@ -22,21 +22,6 @@ void write_events(const char *path, size_t rows, uint64_t seed) {
     workspace_write(path, table->str);
 }
 
-const json_t *member(const json_t *value, const char *path) {
-    g_auto(GStrv) names = g_strsplit(path, "/", -1);
-    for (char **name = names; *name; name++)
-        value = json_is_array(value) ? json_array_get(value, strtoul(*name, NULL, 10))
-                                     : json_object_get(value, *name);
-    if (!value)
-        fail_msg("the result has no %s", path);
-    return value;
-}
-
-double number(const json_t *value, const char *path) {
-    assert_true(json_is_number(member(value, path)));
-    return json_number_value(member(value, path));
-}
-
 void assert_refused(int status, const char *script, const char *message) {
     g_auto(printed) text = shell(status, script);
     assert_contains(text.err, message);

@@ -14,10 +14,6 @@
 /* One word of each text decides its label, its 0/1 columns and its rating; another is its topic. */
 void write_events(const char *path, size_t rows, uint64_t seed);
 
-/* The member at a path such as "labels/joy/f1". */
-const json_t *member(const json_t *value, const char *path);
-double number(const json_t *value, const char *path);
-
 void assert_refused(int status, const char *script, const char *message);
 
 #endif

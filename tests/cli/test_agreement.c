@@ -1,28 +1,20 @@
 /* The commands about corpora themselves: agreement, and corpus without its downloads. */
 #include "command.h"
 
-static double number_at(json_t *value, const char *path) {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    for (char **key = keys; *key; key++)
-        value = json_object_get(value, *key);
-    assert_true(json_is_number(value));
-    return json_number_value(value);
-}
-
 static void rows_are_matched_by_text_and_labels_by_name(void **state) {
     (void)state;
     workspace_write("a.csv", "text,label\np,joy\nq,joy\nr,fear\ns,fear\nonly here,joy\n");
     workspace_write("b.csv", "text,label\ns,Anger\nr,Fear\nq,Joy\np,Joy\n");
     workspace_write("c.csv", "text,label\np,joy\nq,fear\nr,fear\ns,joy\n");
     json_auto_t *result = shell_json("emotopic agreement a.csv b.csv c.csv --json");
-    assert_near(number_at(result, "rows"), 4, 0);
-    assert_near(number_at(json_array_get(json_object_get(result, "annotators"), 0), "unmatched"), 1,
+    assert_near(number(result, "rows"), 4, 0);
+    assert_near(number(json_array_get(json_object_get(result, "annotators"), 0), "unmatched"), 1,
                 0);
     /* They agree on 3/4, and would on 3/8 by chance. */
-    assert_near(number_at(result, "labels.overall.pairs.A1/A2"), 0.6, 1e-9);
-    assert_near(number_at(result, "labels.each.joy.pairs.A1/A2"), 1, 1e-9);
+    assert_near(number(result, "labels.overall.pairs.A1/A2"), 0.6, 1e-9);
+    assert_near(number(result, "labels.each.joy.pairs.A1/A2"), 1, 1e-9);
     /* Row s has no majority. Of the others, 2/3 agree, and 4/9 would by chance. */
-    assert_near(number_at(result, "labels.overall.majority.A3"), 0.4, 1e-9);
+    assert_near(number(result, "labels.overall.majority.A3"), 0.4, 1e-9);
 }
 
 static void a_constant_label_has_no_kappa(void **state) {

@@ -81,11 +81,11 @@ static void ratings_stop_following_the_place(void **state G_GNUC_UNUSED) {
 static void auto_takes_a_fix_only_where_there_is_bias(void **state G_GNUC_UNUSED) {
     json_auto_t *biased = shell_json(TRAIN "--label label --debias auto --methods poe -o a" FROZEN
                                            " && test ! -e a/fits");
-    assert_string_equal(json_string_value(member(biased, "debias/method")), "poe");
-    assert_true(number(biased, "debias/audit/methods/poe/balanced_gain/low") > 0);
+    assert_string_equal(json_string_value(member(biased, "debias.method")), "poe");
+    assert_true(number(biased, "debias.audit.methods.poe.balanced_gain.low") > 0);
     json_auto_t *fair = shell_json("emotopic train fair.csv --topic place --label label --json "
                                    "--debias auto --methods poe,grl -o b" FROZEN);
-    assert_string_equal(json_string_value(member(fair, "debias/method")), "baseline");
+    assert_string_equal(json_string_value(member(fair, "debias.method")), "baseline");
     assert_null(json_object_get(fair, "adversary"));
 }
 
@@ -94,15 +94,15 @@ static void an_audit_probes_every_method_and_never_takes_the_control(void **stat
                                      "--methods all --mask-words 1 --held-out 0 --json" FROZEN);
     const json_t *methods = member(result, "methods");
     assert_int_equal(json_object_size(methods), 10);
-    assert_near(number(methods, "baseline/probe/from_labels"), 90, 3);
-    assert_true(number(methods, "baseline/probe/accuracy") > 97);
-    assert_true(number(methods, "mask-specific/probe/accuracy") < 80);
-    assert_near(number(methods, "conditional-grl/adversary_accuracy"), 92, 8);
+    assert_near(number(methods, "baseline.probe.from_labels"), 90, 3);
+    assert_true(number(methods, "baseline.probe.accuracy") > 97);
+    assert_true(number(methods, "mask-specific.probe.accuracy") < 80);
+    assert_near(number(methods, "conditional-grl.adversary_accuracy"), 92, 8);
 
-    const json_t *random = member(methods, "mask-random/masked_words");
+    const json_t *random = member(methods, "mask-random.masked_words");
     assert_int_equal(json_array_size(random),
-                     json_array_size(member(methods, "mask/masked_words")));
-    assert_true(number(methods, "mask-random/probe/accuracy") > 97);
+                     json_array_size(member(methods, "mask.masked_words")));
+    assert_true(number(methods, "mask-random.probe.accuracy") > 97);
     assert_string_not_equal(json_string_value(member(result, "recommended")), "baseline");
     json_auto_t *control =
         shell_json("emotopic audit biased.csv --label label --topic place -o all "
@@ -114,16 +114,16 @@ static void a_fix_carries_over_to_another_corpus(void **state G_GNUC_UNUSED) {
     json_auto_t *result =
         shell_json("emotopic transfer biased.csv against.csv --label label --topic place -o across "
                    "--methods poe,leace --repeats 1 --json" FROZEN);
-    assert_true(number(result, "pairs/0/methods/poe/gain/low") > 20);
-    assert_true(number(result, "pairs/0/methods/leace/gain/low") > 20);
+    assert_true(number(result, "pairs.0.methods.poe.gain.low") > 20);
+    assert_true(number(result, "pairs.0.methods.leace.gain.low") > 20);
 }
 
 static void topics_are_found_if_none_are_given(void **state G_GNUC_UNUSED) {
     json_auto_t *trained = shell_json("emotopic train biased.csv --label label --debias reweight "
                                       "--topic-model lda --topics 3 --validation fair.csv --json "
                                       "--emotion-words /dev/null -o found" FROZEN);
-    assert_string_equal(json_string_value(member(trained, "debias/topic_source")), "discovered");
-    assert_true(json_array_size(member(trained, "debias/topics")) >= 2);
+    assert_string_equal(json_string_value(member(trained, "debias.topic_source")), "discovered");
+    assert_true(json_array_size(member(trained, "debias.topics")) >= 2);
 }
 
 static void the_order_of_rows_does_not_matter(void **state G_GNUC_UNUSED) {

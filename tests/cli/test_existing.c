@@ -5,7 +5,7 @@
 #include "cli/events.h"
 
 #define AUDIT "emotopic audit -o out --text text --topic place" ENCODER " "
-#define RELIANCE "methods/baseline/reliance/"
+#define RELIANCE "methods.baseline.reliance."
 
 enum { ROWS = 240 };
 
@@ -40,16 +40,16 @@ static void a_column_of_answers_gets_reliance_and_no_gap(void **state) {
     write_answers("a.csv", 1);
     json_auto_t *leaning = shell_json(AUDIT "a.csv --label label --predictions leaning --json");
     assert_string_equal(text_at(leaning, RELIANCE "verdict"), "found");
-    assert_string_equal(text_at(leaning, "association/verdict"), "found");
-    assert_string_equal(text_at(leaning, "methods/baseline/excess_gap/reason"), "not_trained");
-    assert_true(json_is_null(member(leaning, "methods/baseline/gap/value")));
-    assert_true(json_is_null(member(leaning, "methods/baseline/cross_topic")));
+    assert_string_equal(text_at(leaning, "association.verdict"), "found");
+    assert_string_equal(text_at(leaning, "methods.baseline.excess_gap.reason"), "not_trained");
+    assert_true(json_is_null(member(leaning, "methods.baseline.gap.value")));
+    assert_true(json_is_null(member(leaning, "methods.baseline.cross_topic")));
     assert_int_equal(json_object_size(member(leaning, "methods")), 1);
     json_auto_t *right = shell_json("awk -F, '$3 == $6 {n++} END {print \"[\" n \"]\"}' a.csv");
-    assert_near(number(leaning, "methods/baseline/plain"), 100 * number(right, "0") / ROWS, 1e-4);
+    assert_near(number(leaning, "methods.baseline.plain"), 100 * number(right, "0") / ROWS, 1e-4);
 
     json_auto_t *fair = shell_json("cut -d, -f2-5 a.csv | " AUDIT "- --predictions fair --json");
-    assert_string_equal(text_at(fair, "columns/label"), "label");
+    assert_string_equal(text_at(fair, "columns.label"), "label");
     assert_true(number(fair, RELIANCE "low") < 0 && number(fair, RELIANCE "high") > 0);
 }
 
@@ -82,7 +82,7 @@ static void every_kind_of_file_gives_the_columns_result(void **state) {
             g_strconcat("rm -f p.*; ", cases[i][0],
                         " && " AUDIT "a.csv --label label --json --predictions p.*", NULL);
         json_auto_t *result = shell_json(script);
-        assert_string_equal(text_at(result, "predictions/matched_by"), cases[i][1]);
+        assert_string_equal(text_at(result, "predictions.matched_by"), cases[i][1]);
         assert_true(json_equal(member(result, "methods"), member(expected, "methods")));
     }
 }
@@ -94,14 +94,14 @@ static void unusable_answers_are_counted_and_listed(void **state) {
         shell_json("tail -n +2 a.csv | cut -d, -f6 | sed '1s/.*//; 2s/.*/not joy/; 3,4s/.*/bliss/; "
                    "5s/.*/joy, fear/; 6s/.*/**Label:** ANGER!/; 7s/.*/rage/' > p.txt && " AUDIT
                    "a.csv --label label --predictions p.txt --rename-answers rage=anger --json");
-    assert_int_equal(number(result, "predictions/unusable"), 5);
-    assert_int_equal(number(result, "predictions/tidied"), 2);
-    assert_int_equal(number(result, "plan/tested_rows"), ROWS - 5);
-    assert_string_equal(text_at(result, "predictions/unusable_answers/0/answer"), "bliss");
-    assert_int_equal(number(result, "predictions/unusable_answers/0/rows/1"), 4);
-    assert_string_equal(text_at(result, "predictions/unusable_answers/1/reason"), "empty");
-    assert_string_equal(text_at(result, "predictions/unusable_answers/2/reason"), "several_labels");
-    assert_contains(text_at(result, "caveats/0"), "5 of the 240 rows have no answer");
+    assert_int_equal(number(result, "predictions.unusable"), 5);
+    assert_int_equal(number(result, "predictions.tidied"), 2);
+    assert_int_equal(number(result, "plan.tested_rows"), ROWS - 5);
+    assert_string_equal(text_at(result, "predictions.unusable_answers.0.answer"), "bliss");
+    assert_int_equal(number(result, "predictions.unusable_answers.0.rows.1"), 4);
+    assert_string_equal(text_at(result, "predictions.unusable_answers.1.reason"), "empty");
+    assert_string_equal(text_at(result, "predictions.unusable_answers.2.reason"), "several_labels");
+    assert_contains(text_at(result, "caveats.0"), "5 of the 240 rows have no answer");
 }
 
 static void label_sets_and_ratings_take_a_column_each(void **state) {
@@ -120,7 +120,7 @@ static void label_sets_and_ratings_take_a_column_each(void **state) {
     json_auto_t *ratings = shell_json(AUDIT "b.csv --label v,w --predictions a,b --json");
     assert_string_equal(text_at(columns, RELIANCE "verdict"), "found");
     assert_true(json_equal(member(columns, "methods"), member(list, "methods")));
-    assert_true(number(list, "predictions/empty_as_no_label") > 0);
+    assert_true(number(list, "predictions.empty_as_no_label") > 0);
     assert_near(number(ratings, RELIANCE "value"), number(columns, RELIANCE "value"), 1e-3);
 }
 
@@ -134,13 +134,13 @@ static void a_model_is_audited_as_its_predictions_are(void **state) {
     json_auto_t *direct = shell_json(AUDIT "new.csv --label label --model m --json");
     json_auto_t *filed = shell_json(AUDIT "new.csv --label label --predictions p.jsonl --json");
     assert_true(json_equal(member(direct, "methods"), member(filed, "methods")));
-    assert_int_equal(number(direct, "predictions/trained_on"), 0);
+    assert_int_equal(number(direct, "predictions.trained_on"), 0);
 
     json_auto_t *seen =
         shell_json("(cat new.csv; tail -n 100 a.csv | sed 's/at the/AT  THE/') > both.csv && " AUDIT
                    "both.csv --label label --model m --json");
-    assert_in_range(number(seen, "predictions/trained_on"), 100, 102);
-    assert_contains(text_at(seen, "caveats/0"), "The model was trained on 10");
+    assert_in_range(number(seen, "predictions.trained_on"), 100, 102);
+    assert_contains(text_at(seen, "caveats.0"), "The model was trained on 10");
     assert_string_equal(text_at(seen, RELIANCE "reason"), "trained_on_rows");
     g_auto(printed) unseeing =
         shell(3, AUDIT "both.csv --label label --model m --fail-on reliance");
@@ -160,14 +160,14 @@ static void a_gate_trips_after_all_is_written(void **state) {
     assert_contains(tripped.out, "The gate TRIPPED.");
     json_auto_t *result = shell_json(
         "test -s out/report.html && cp out/result.json leaning.json && cat leaning.json");
-    assert_int_equal(json_array_size(member(result, "gate/tripped")), 2);
-    assert_string_equal(text_at(result, "gate/tripped/1"), "reliance");
+    assert_int_equal(json_array_size(member(result, "gate.tripped")), 2);
+    assert_string_equal(text_at(result, "gate.tripped.1"), "reliance");
 
     g_auto(printed) same = shell(0, GATED "leaning --against leaning.json");
     g_auto(printed) worse = shell(3, GATED "leaning --against fair.json --json");
     json_auto_t *change = json_loads(worse.out, 0, NULL);
-    assert_int_equal(json_array_size(member(change, "gate/tripped")), 1);
-    assert_true(number(change, "gate/checks/reliance/change/low") > 0);
+    assert_int_equal(json_array_size(member(change, "gate.tripped")), 1);
+    assert_true(number(change, "gate.checks.reliance.change.low") > 0);
     assert_refused(2, GATED "leaning --against out", "would be overwritten");
     assert_refused(2,
                    "sed s/,road,/,street,/ a.csv | " AUDIT
@@ -189,7 +189,7 @@ static void a_gate_that_cannot_see_does_not_pass(void **state) {
            "$4 == \"road\" ? \"anger\" : \"fear\"} 1' a.csv" PIPED "reliance --json");
     json_auto_t *result = json_loads(by_topic.out, 0, NULL);
     assert_string_equal(text_at(result, RELIANCE "verdict"), "invalid");
-    assert_true(json_is_false(member(result, "gate/checks/reliance/checked")));
+    assert_true(json_is_false(member(result, "gate.checks.reliance.checked")));
 
     g_auto(printed) constant =
         shell(0, "awk -F, -v OFS=, 'NR > 1 {$5 = \"joy\"} 1' a.csv" PIPED "gap,reliance");
@@ -242,14 +242,14 @@ static void the_result_says_what_to_repair(void **state) {
     json_auto_t *result =
         shell_json("printf 'x,No answer,joy,,joy,joy\\ny,no  answer,fear,,joy,joy\\nz,no "
                    "answer,fear,,joy,joy\\n' >> a.csv && " GATED "fair --json");
-    assert_int_equal(number(result, "conflicts/texts"), 1);
-    assert_int_equal(number(result, "conflicts/rows"), 3);
-    assert_string_equal(text_at(result, "labels/0/words/0/word"), "angry");
-    assert_near(number(result, "labels/0/words/0/pmi"),
-                log2((ROWS + 3) / number(result, "labels/0/count")), 1e-4);
-    assert_true(json_is_true(member(result, "labels/0/words/0/emotion_word")));
-    assert_string_equal(text_at(result, "labels/0/words/1/word"), "road");
-    assert_int_equal(number(result, "labels/0/words/1/topic"), 1);
+    assert_int_equal(number(result, "conflicts.texts"), 1);
+    assert_int_equal(number(result, "conflicts.rows"), 3);
+    assert_string_equal(text_at(result, "labels.0.words.0.word"), "angry");
+    assert_near(number(result, "labels.0.words.0.pmi"),
+                log2((ROWS + 3) / number(result, "labels.0.count")), 1e-4);
+    assert_true(json_is_true(member(result, "labels.0.words.0.emotion_word")));
+    assert_string_equal(text_at(result, "labels.0.words.1.word"), "road");
+    assert_int_equal(number(result, "labels.0.words.1.topic"), 1);
 
     /* Once the rows are collected, nothing is left to find. */
     g_autoptr(GString) script = g_string_new("(cat a.csv");
@@ -265,7 +265,7 @@ static void the_result_says_what_to_repair(void **state) {
     }
     json_auto_t *after = shell_json(
         g_string_append(script, ") | " AUDIT "- --label label --predictions fair --json")->str);
-    assert_string_equal(text_at(after, "association/verdict"), "negligible");
+    assert_string_equal(text_at(after, "association.verdict"), "negligible");
     assert_int_equal(json_array_size(member(after, "collect")), 0);
 }
 

@@ -20,12 +20,12 @@ static void the_manifest_names_the_run_and_no_folder(void **state G_GNUC_UNUSED)
     json_auto_t *manifest = shell_json("cat out/manifest.json");
     assert_int_equal(number(manifest, "format"), 1);
     assert_int_equal(number(manifest, "seed"), 7);
-    assert_int_equal(number(manifest, "options/folds"), 2);
-    assert_int_equal(number(manifest, "options/margin"), 2);
-    assert_string_equal(json_string_value(member(manifest, "models/0/name")), "tiny-encoder");
-    static const char *const HASHED[][2] = {{"data/0/sha256", "events.csv"},
-                                            {"files/stop-words/sha256", "stop.txt"},
-                                            {"result/sha256", "out/result.json"}};
+    assert_int_equal(number(manifest, "options.folds"), 2);
+    assert_int_equal(number(manifest, "options.margin"), 2);
+    assert_string_equal(json_string_value(member(manifest, "models.0.name")), "tiny-encoder");
+    static const char *const HASHED[][2] = {{"data.0.sha256", "events.csv"},
+                                            {"files.stop-words.sha256", "stop.txt"},
+                                            {"result.sha256", "out/result.json"}};
     for (size_t i = 0; i < G_N_ELEMENTS(HASHED); i++) {
         g_autofree char *script = g_strconcat("sha256sum ", HASHED[i][1], NULL);
         g_auto(printed) sum = shell(0, script);
@@ -42,9 +42,9 @@ static void the_fingerprint_follows_the_rows_and_not_their_order(void **state G_
                    "sed '2s/joy/fear/' events.csv >changed.csv && emotopic agreement events.csv "
                    "sorted.csv changed.csv --label label -q -o votes >/dev/null && "
                    "cat votes/manifest.json");
-    const json_t *first = member(manifest, "data/0/fingerprint");
-    assert_true(json_equal(first, member(manifest, "data/1/fingerprint")));
-    assert_false(json_equal(first, member(manifest, "data/2/fingerprint")));
+    const json_t *first = member(manifest, "data.0.fingerprint");
+    assert_true(json_equal(first, member(manifest, "data.1.fingerprint")));
+    assert_false(json_equal(first, member(manifest, "data.2.fingerprint")));
 }
 
 static void tables_and_prose_hold_the_runs_numbers(void **state G_GNUC_UNUSED) {
@@ -55,7 +55,7 @@ static void tables_and_prose_hold_the_runs_numbers(void **state G_GNUC_UNUSED) {
     g_auto(GStrv) cells = g_strsplit_set(sheet, ",\n", -1);
     assert_string_equal(cells[2], "points_low");
     assert_string_equal(cells[10], "Unseen-topic gap");
-    assert_near(g_ascii_strtod(cells[12], NULL), number(result, "methods/baseline/excess_gap/low"),
+    assert_near(g_ascii_strtod(cells[12], NULL), number(result, "methods.baseline.excess_gap.low"),
                 0.0051);
 
     g_autofree char *plain = contents("out/paper/methods.txt");
@@ -98,7 +98,7 @@ static void a_large_map_is_sampled(void **state G_GNUC_UNUSED) {
     assert_ok(map_file_read(".", &map, &error));
     assert_int_equal(number(map, "rows"), 50000);
     assert_int_equal(json_array_size(member(map, "points")), 20000);
-    assert_true(number(map, "points/9999/2") == -1 && number(map, "points/10000/2") == 1);
+    assert_true(number(map, "points.9999.2") == -1 && number(map, "points.10000.2") == 1);
 }
 
 static void a_run_that_was_killed_while_saving_is_exported_whole(void **state G_GNUC_UNUSED) {

@@ -40,9 +40,9 @@ static void topics_groups_and_copies_stay_in_one_part(void **state) {
     write_corpus("c.csv", false);
     json_auto_t *result = shell_json(SPLIT "c.csv -o s --group author --shares 56,22,22 --json");
     assert_prints(SHARED("2") SHARED("4") SHARED("5") ALL_ROWS_KEPT, "");
-    assert_int_equal(json_array_size(member(result, "parts/test/topics")), 2);
-    assert_near(number(result, "parts/test/share"), 22, 4);
-    assert_in_range(number(result, "left_out/straddling"), 1, ROWS / 2);
+    assert_int_equal(json_array_size(member(result, "parts.test.topics")), 2);
+    assert_near(number(result, "parts.test.share"), 22, 4);
+    assert_in_range(number(result, "left_out.straddling"), 1, ROWS / 2);
     assert_prints(SPLIT "c.csv -o s --test-topics p7,P2 > /dev/null; " SHARED(
                       "4") "cut -d, -f4 s/test.csv | sort -u",
                   "p2\np7\nplace\n");
@@ -56,9 +56,9 @@ static void a_stratified_split_keeps_every_mix_and_row(void **state) {
         shell_json(SPLIT "c.csv -o s --group author --kind stratified --shares .5,.25,.25 --json");
     assert_prints(SHARED("2") SHARED("5") ALL_ROWS_KEPT " && test ! -e s/left-out.csv", "");
     assert_prints("tail -n +2 s/test.csv | cut -d, -f4 | sort -u | wc -l", "9\n");
-    assert_near(number(result, "parts/test/share"), 25, 1.5);
-    assert_near(number(result, "parts/train/labels/class1"),
-                2 * number(result, "parts/test/labels/class1"), 10);
+    assert_near(number(result, "parts.test.share"), 25, 1.5);
+    assert_near(number(result, "parts.train.labels.class1"),
+                2 * number(result, "parts.test.labels.class1"), 10);
     assert_prints("emotopic split -q c.csv -o s --text text --label a,b --kind by-label --shares "
                   "3,1 > /dev/null && ls s",
                   "assignments.csv\nresult.json\ntest.csv\ntrain.csv\n");
@@ -73,8 +73,8 @@ static void weights_even_out_every_kind_of_label(void **state) {
         g_autofree char *run =
             g_strconcat(REBALANCE "c.csv -o w.csv --json --label ", cases[i][0], NULL);
         json_auto_t *result = shell_json(run);
-        assert_true(number(result, "imbalance/before") > 5 &&
-                    number(result, "imbalance/after") < 0.1);
+        assert_true(number(result, "imbalance.before") > 5 &&
+                    number(result, "imbalance.after") < 0.1);
         g_autofree char *spread = g_strdup_printf(
             "cut -d, -f1-8 w.csv | cmp - c.csv && LC_ALL=C awk -F, 'NR > 1 {s[$4] += $9 * %s; "
             "w[$4] += $9} END "
@@ -90,10 +90,10 @@ static void resampling_draws_whole_rows_whatever_their_order(void **state) {
     write_corpus("reversed.csv", true);
     json_auto_t *both = shell_json(REBALANCE "c.csv -o r.csv --label label --mode resample --json");
     assert_near(number(both, "written"), ROWS, 1);
-    assert_true(number(both, "imbalance/after") < 1.5);
+    assert_true(number(both, "imbalance.after") < 1.5);
     json_auto_t *fewer =
         shell_json(REBALANCE "c.csv -o u.csv --label label --mode undersample --json");
-    assert_true(number(fewer, "written") < ROWS && number(fewer, "imbalance/after") < 2);
+    assert_true(number(fewer, "written") < ROWS && number(fewer, "imbalance.after") < 2);
     assert_prints("grep -vxFf c.csv r.csv; sort u.csv | uniq -d; " REBALANCE
                   "reversed.csv -o again.csv --label label --mode resample > /dev/null; "
                   "sort r.csv > sorted; sort again.csv | cmp - sorted; " SPLIT
@@ -209,7 +209,7 @@ static void topics_may_be_found_or_saved(void **state) {
                                     "text -o saved --topic-model lda --topics 3 -q > /dev/null && "
                                     "emotopic rebalance" EVENTS " -o w.csv --topic-model saved");
     assert_true(json_is_string(member(saved, "saved_topics")));
-    assert_true(number(saved, "imbalance/after") <= number(saved, "imbalance/before"));
+    assert_true(number(saved, "imbalance.after") <= number(saved, "imbalance.before"));
 }
 
 int main(void) {

@@ -30,26 +30,26 @@ static void shards_that_start_together_give_a_local_runs_result(void **state G_G
 
 static void other_processors_follow_the_plan(void **state G_GNUC_UNUSED) {
     json_auto_t *planned = shell_json(AUDIT "--threads 1 -o mixed --shard plan");
-    assert_int_equal(number(planned, "shard/missing"), number(planned, "shard/fits"));
+    assert_int_equal(number(planned, "shard.missing"), number(planned, "shard.fits"));
     json_auto_t *entries = shell_json("ls mixed/plan | wc -l | sed 's/.*/[&]/'");
     json_auto_t *result =
         shell_json(ROUNDS("mixed", OLDER_PROCESSOR AUDIT "--threads 1 -o mixed --shard 1/1"));
     json_auto_t *later = shell_json("ls mixed/plan | wc -l | sed 's/.*/[&]/'");
     assert_true(json_equal(entries, later));
     assert_int_equal(json_array_size(member(result, "computed_on")), 2);
-    assert_string_equal(json_string_value(member(result, "classifier/device")), "cpu (baseline)");
+    assert_string_equal(json_string_value(member(result, "classifier.device")), "cpu (baseline)");
 }
 
 static void a_shard_trains_its_part_and_writes_no_result(void **state G_GNUC_UNUSED) {
     json_auto_t *first = shell_json(CROSSVAL "-o parts --shard 1/2");
-    assert_int_equal(number(first, "shard/trained"), 3);
-    assert_int_equal(number(first, "shard/missing"), 2);
+    assert_int_equal(number(first, "shard.trained"), 3);
+    assert_int_equal(number(first, "shard.missing"), 2);
     assert_refused(1, CROSSVAL "-o parts --shard summary", "2 of 5 fits are missing");
     json_auto_t *mended = shell_json("for fit in parts/fits/*; do echo >$fit; done; " CROSSVAL
                                      "-o parts --shard 1/1");
-    assert_int_equal(number(mended, "shard/trained"), 5);
+    assert_int_equal(number(mended, "shard.trained"), 5);
     json_auto_t *idle = shell_json(CROSSVAL "-o parts --shard 2/2");
-    assert_true(json_is_true(member(idle, "shard/complete")));
+    assert_true(json_is_true(member(idle, "shard.complete")));
     assert_false(g_file_test("parts/result.json", G_FILE_TEST_EXISTS));
     assert_refused(2, CROSSVAL "-o parts --shard 3/2", "I from 1 to N");
 }

@@ -27,7 +27,7 @@ static void assert_same_result(const char *script, const char *local) {
 static void shards_go_in_arrays_with_the_users_options(void **state G_GNUC_UNUSED) {
     json_auto_t *queued = shell_json(SUBMIT "--no-wait --partition big --time 1:00 --gpus a100:1 "
                                             "--sbatch '--mem=8G --comment \"a b\"' --device cuda");
-    assert_int_equal(number(queued, "slurm/summary"), 103);
+    assert_int_equal(number(queued, "slurm.summary"), 103);
     assert_prints("head -n 9 queue/101.args | paste -sd '|'",
                   "--parsable|--partition=big|--time=1:00|--gpus=a100:1|--cpus-per-task=1|--mem=8G|"
                   "--comment|a b|--array=0-2\n");
@@ -46,7 +46,7 @@ static void a_rerun_submits_only_what_is_missing_and_not_queued(void **state G_G
 
     assert_prints("run-jobs 101_0 && scancel 101_2 && scancel 102_1", "");
     json_auto_t *queued = shell_json(SUBMIT "--no-wait");
-    assert_int_equal(number(queued, "slurm/finished"), 1);
+    assert_int_equal(number(queued, "slurm.finished"), 1);
     assert_prints("ls queue/waiting | xargs", "101_1 102_0 104_2 105_1 106\n");
     assert_prints("grep -e --dependency queue/106.args", "--dependency=afterany:101:102:104:105\n");
     assert_same_result("run-jobs && cat out/result.json", CROSSVAL "events.csv");

@@ -18,32 +18,28 @@ static int prepare(void **state) {
     return 0;
 }
 
-static void assert_text(const json_t *value, const char *path, const char *expected) {
-    assert_string_equal(json_string_value(member(value, path)), expected);
-}
-
 static void tasks_share_folds_and_fits_and_resume(void **state G_GNUC_UNUSED) {
     json_auto_t *all = shell_json("emotopic crossval train.csv -o all" ALL_TASKS);
     assert_int_equal(json_object_size(member(all, "tasks")), 10);
-    assert_near(number(all, "micro_f1"), number(all, "tasks/emotion/micro_f1"), 0);
-    assert_near(number(all, "tasks/pipeline/labels/joy/support"), 2 * 50, 0);
-    assert_near(number(all, "tasks/from-appraisal/micro_f1"), 100, 0);
-    assert_near(number(all, "profiles/means/gold/1/0"), 1, 0); /* joy is pleasant */
-    assert_true(json_is_true(member(all, "tasks/oracle/upper_bound")));
-    assert_true(number(all, "tasks/oracle/micro_f1") >=
-                MAX(number(all, "micro_f1"), number(all, "tasks/pipeline/micro_f1")));
-    assert_near(number(all, "comparisons/0/value"),
-                number(all, "tasks/pipeline/micro_f1") - number(all, "micro_f1"), 1e-3);
+    assert_near(number(all, "micro_f1"), number(all, "tasks.emotion.micro_f1"), 0);
+    assert_near(number(all, "tasks.pipeline.labels.joy.support"), 2 * 50, 0);
+    assert_near(number(all, "tasks.from-appraisal.micro_f1"), 100, 0);
+    assert_near(number(all, "profiles.means.gold.1.0"), 1, 0); /* joy is pleasant */
+    assert_true(json_is_true(member(all, "tasks.oracle.upper_bound")));
+    assert_true(number(all, "tasks.oracle.micro_f1") >=
+                MAX(number(all, "micro_f1"), number(all, "tasks.pipeline.micro_f1")));
+    assert_near(number(all, "comparisons.0.value"),
+                number(all, "tasks.pipeline.micro_f1") - number(all, "micro_f1"), 1e-3);
     /* Here right appraisals always give the right emotion. */
-    assert_near(number(all, "examples/emotion_wrong/percent"), 0, 0);
-    assert_near(number(all, "examples/both_right/percent") +
-                    number(all, "examples/appraisal_wrong/percent"),
-                number(all, "tasks/pipeline/micro_f1"), 1e-3);
+    assert_near(number(all, "examples.emotion_wrong.percent"), 0, 0);
+    assert_near(number(all, "examples.both_right.percent") +
+                    number(all, "examples.appraisal_wrong.percent"),
+                number(all, "tasks.pipeline.micro_f1"), 1e-3);
 
     json_auto_t *alone =
         shell_json("ls -i all/fits >before; emotopic crossval train.csv -o all" ALL_TASKS
                    " --task pipeline && ls -i all/fits | cmp - before");
-    assert_true(json_equal(member(alone, "tasks/pipeline"), member(all, "tasks/pipeline")));
+    assert_true(json_equal(member(alone, "tasks.pipeline"), member(all, "tasks.pipeline")));
     json_auto_t *sorted = shell_json("(head -1 train.csv; tail -n +2 train.csv | sort) >sorted.csv;"
                                      "emotopic crossval sorted.csv" ALL_TASKS);
     assert_true(json_equal(member(sorted, "tasks"), member(all, "tasks")));
@@ -55,18 +51,18 @@ static void a_pipeline_never_sees_the_gold_appraisals_of_its_test_rows(void **st
         g_string_append_printf(table, "ж%d,%s\n", row, row % 2 ? "joy,1,0" : "sadness,0,1");
     workspace_write("mute.csv", table->str);
     json_auto_t *all = shell_json("emotopic crossval mute.csv" ALL_TASKS " --repeats 1");
-    assert_near(number(all, "tasks/from-appraisal/micro_f1"), 100, 0);
-    assert_near(number(all, "tasks/pipeline/micro_f1"), 50, 0);
-    assert_near(number(all, "tasks/pipeline-predicted/micro_f1"), 50, 0);
-    assert_near(number(all, "tasks/joint/micro_f1"), 50, 0);
+    assert_near(number(all, "tasks.from-appraisal.micro_f1"), 100, 0);
+    assert_near(number(all, "tasks.pipeline.micro_f1"), 50, 0);
+    assert_near(number(all, "tasks.pipeline-predicted.micro_f1"), 50, 0);
+    assert_near(number(all, "tasks.joint.micro_f1"), 50, 0);
 }
 
 static void given_folds_are_found_by_id_or_by_row(void **state G_GNUC_UNUSED) {
     json_auto_t *by_id = shell_json(
         "mkdir -p given/round1 && (echo id; seq -f e%g 2 11) >given/round1/testset1 && "
         "(echo id; seq -f e%g 12 31) >given/round1/testset2 && " FROM_APPRAISAL " --folds given");
-    assert_near(number(by_id, "folds/0/rows"), 10, 0);
-    assert_near(number(by_id, "folds/1/rows"), 20, 0);
+    assert_near(number(by_id, "folds.0.rows"), 10, 0);
+    assert_near(number(by_id, "folds.1.rows"), 20, 0);
     json_auto_t *by_row =
         shell_json("mkdir rows && (echo row; seq 10) >rows/testset1 && "
                    "(echo row; seq 11 30) >rows/testset2 && " FROM_APPRAISAL " --folds rows");
@@ -83,7 +79,7 @@ static void given_folds_are_found_by_id_or_by_row(void **state G_GNUC_UNUSED) {
 static void a_linear_second_step_needs_no_text_task(void **state G_GNUC_UNUSED) {
     json_auto_t *alone = shell_json(FROM_APPRAISAL " --classifier linear --folds 2");
     assert_text(alone, "model", "a linear model");
-    assert_int_equal(json_array_size(member(alone, "classifier/head/hidden")), 0);
+    assert_int_equal(json_array_size(member(alone, "classifier.head.hidden")), 0);
 }
 
 static void the_papers_recipe_reads_counts_of_votes(void **state G_GNUC_UNUSED) {
@@ -105,7 +101,7 @@ static void the_papers_recipe_reads_counts_of_votes(void **state G_GNUC_UNUSED) 
         ">en/enISEAR_appraisal_merged.tsv && touch en/enISEAR_appraisal_majority.tsv && "
         "(echo id; seq 2 41) >en/testset1 && emotopic crossval en -q --corpus enisear --json "
         "--task from-appraisal --recipe hofmann --folds en");
-    assert_near(number(folder, "folds/0/rows"), 40, 0);
+    assert_near(number(folder, "folds.0.rows"), 40, 0);
     assert_true(number(folder, "micro_f1") > 95);
 }
 
@@ -135,15 +131,15 @@ static void saved_models_score_as_they_did_in_training(void **state G_GNUC_UNUSE
         g_autofree char *script =
             g_strdup_printf("emotopic evaluate rated/%s test.csv --json", name);
         json_auto_t *scores = shell_json(script);
-        assert_true(json_equal(member(scores, "confusion"), member(own, "validation/confusion")));
+        assert_true(json_equal(member(scores, "confusion"), member(own, "validation.confusion")));
         if (!g_str_equal(name, "from-appraisal"))
-            assert_near(number(scores, "appraisal/rmse"), number(own, "validation/appraisal/rmse"),
+            assert_near(number(scores, "appraisal.rmse"), number(own, "validation.appraisal.rmse"),
                         0.1);
     }
     /* Joy is 90 and fear 40. */
     json_auto_t *answer = shell_json("echo 90 | emotopic predict rated/from-appraisal --explain");
-    assert_text(answer, "explanation/change/label", "fear");
-    assert_near(number(answer, "explanation/change/appraisals/0/to"), 65, 15);
+    assert_text(answer, "explanation.change.label", "fear");
+    assert_near(number(answer, "explanation.change.appraisals.0.to"), 65, 15);
 }
 
 static void an_explanation_holds_when_it_is_tried(void **state G_GNUC_UNUSED) {
@@ -153,24 +149,24 @@ static void an_explanation_holds_when_it_is_tried(void **state G_GNUC_UNUSED) {
     assert_text(answer, "label", "joy");
     assert_text(why, "appraisal_role", "decided");
     assert_contains(json_string_value(member(why, "reason")), "pleasant");
-    assert_text(why, "words/0/word", "happy");
-    assert_near(number(why, "words/0/start"), 11, 0);
+    assert_text(why, "words.0.word", "happy");
+    assert_near(number(why, "words.0.start"), 11, 0);
     json_auto_t *without = shell_json("echo my dog was school | emotopic predict models/pipeline");
-    assert_true(json_equal(member(without, "label"), member(why, "words/0/without")));
+    assert_true(json_equal(member(without, "label"), member(why, "words.0.without")));
 
-    assert_int_equal(json_array_size(member(why, "change/appraisals")), 1);
+    assert_int_equal(json_array_size(member(why, "change.appraisals")), 1);
     const bool loses =
-        g_str_equal(json_string_value(member(why, "change/appraisals/0/name")), "loss");
+        g_str_equal(json_string_value(member(why, "change.appraisals.0.name")), "loss");
     json_auto_t *changed =
         shell_json(loses ? "echo 1,1 | emotopic predict models/pipeline/second-step"
                          : "echo 0,0 | emotopic predict models/pipeline/second-step");
-    assert_true(json_equal(member(changed, "label"), member(why, "change/label")));
+    assert_true(json_equal(member(changed, "label"), member(why, "change.label")));
     assert_false(json_equal(member(changed, "label"), member(answer, "label")));
 }
 
 static void appraisals_that_did_not_decide_are_not_given_as_reasons(void **state G_GNUC_UNUSED) {
     json_auto_t *answer = shell_json("echo so sad | emotopic predict models/multitask --explain");
-    assert_text(answer, "explanation/appraisal_role", "alongside");
+    assert_text(answer, "explanation.appraisal_role", "alongside");
     assert_null(json_object_get(member(answer, "explanation"), "reason"));
     assert_null(json_object_get(member(answer, "explanation"), "change"));
 }

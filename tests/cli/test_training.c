@@ -13,14 +13,14 @@ static int prepare(void **state) {
 
 static void learns_single_labels(void **state G_GNUC_UNUSED) {
     json_auto_t *scores = shell_json("emotopic evaluate single test.csv --label label --json");
-    assert_true(number(scores, "micro_f1") > 95 && number(scores, "labels/fear/f1") > 95);
+    assert_true(number(scores, "micro_f1") > 95 && number(scores, "labels.fear.f1") > 95);
     assert_near(number(scores, "constant_f1"), 100.0 / 3, 1e-3);
-    assert_near(number(scores, "confusion/counts/1/1"), 20, 1);
+    assert_near(number(scores, "confusion.counts.1.1"), 20, 1);
 
     json_auto_t *answer = shell_json("echo 'my dog was sad school' | emotopic predict single");
     assert_string_equal(json_string_value(member(answer, "label")), "sadness");
-    assert_near(number(answer, "scores/joy") + number(answer, "scores/sadness") +
-                    number(answer, "scores/fear"),
+    assert_near(number(answer, "scores.joy") + number(answer, "scores.sadness") +
+                    number(answer, "scores.fear"),
                 1, 1e-5);
 }
 
@@ -46,15 +46,15 @@ static void learns_labels_and_appraisals_at_once(void **state G_GNUC_UNUSED) {
     assert_near(number(trained, "train_rows"), 240, 0);
     assert_near(number(trained, "tokens"), 240 * 7 * 8, 0);
     assert_true(number(trained, "train_seconds") > 0);
-    assert_true(number(trained, "targets/appraisal/thresholds/loss") != 0.5);
-    assert_true(number(trained, "validation/appraisal/micro_f1") > 95);
+    assert_true(number(trained, "targets.appraisal.thresholds.loss") != 0.5);
+    assert_true(number(trained, "validation.appraisal.micro_f1") > 95);
 
     /* The saved thresholds give the saved scores. */
     json_auto_t *scores =
         shell_json("emotopic evaluate both test.csv --label loss,pleasant --json");
-    assert_near(number(scores, "micro_f1"), number(trained, "validation/appraisal/micro_f1"), 1e-3);
+    assert_near(number(scores, "micro_f1"), number(trained, "validation.appraisal.micro_f1"), 1e-3);
     json_auto_t *answer = shell_json("echo 'my dog was happy school' | emotopic predict both");
-    assert_string_equal(json_string_value(member(answer, "appraisal/labels/0")), "pleasant");
+    assert_string_equal(json_string_value(member(answer, "appraisal.labels.0")), "pleasant");
 }
 
 static void learns_ratings_on_their_own_scale(void **state G_GNUC_UNUSED) {
@@ -76,9 +76,9 @@ static void the_thesis_recipe_has_an_adversary_on_its_relu_layer(void **state G_
     json_auto_t *trained =
         shell_json("emotopic train train.csv --label label --topic place --recipe thesis "
                    "--ramp-lambda --epochs 2 -o thesis --json" ENCODER);
-    assert_string_equal(json_string_value(member(trained, "classifier/head/hidden/1/activation")),
+    assert_string_equal(json_string_value(member(trained, "classifier.head.hidden.1.activation")),
                         "relu");
-    assert_in_range((int)number(trained, "history/1/adversary_accuracy"), 25, 100);
+    assert_in_range((int)number(trained, "history.1.adversary_accuracy"), 25, 100);
     json_auto_t *scores = shell_json("emotopic evaluate thesis test.csv --label label --json");
     assert_near(number(scores, "rows"), 60, 0);
 }
@@ -86,7 +86,7 @@ static void the_thesis_recipe_has_an_adversary_on_its_relu_layer(void **state G_
 static void a_small_encoder_gets_a_greater_learning_rate(void **state G_GNUC_UNUSED) {
     json_auto_t *trained =
         shell_json("emotopic train train.csv --label label --epochs 1 -o small --json" ENCODER);
-    assert_near(number(trained, "classifier/learning_rate"), 1e-4, 1e-9);
+    assert_near(number(trained, "classifier.learning_rate"), 1e-4, 1e-9);
 }
 
 static void the_order_of_rows_does_not_matter(void **state G_GNUC_UNUSED) {
@@ -133,9 +133,9 @@ static void crossval_scores_every_row_once_and_resumes(void **state G_GNUC_UNUSE
     const char *script = "emotopic crossval train.csv --label label --appraisal valence --folds 3 "
                          "-o folds --json" FROZEN;
     json_auto_t *first = shell_json(script);
-    assert_true(number(first, "micro_f1") > 85 && number(first, "appraisal/r") > 0.8);
-    assert_near(number(first, "folds/0/rows") + number(first, "folds/1/rows") +
-                    number(first, "folds/2/rows"),
+    assert_true(number(first, "micro_f1") > 85 && number(first, "appraisal.r") > 0.8);
+    assert_near(number(first, "folds.0.rows") + number(first, "folds.1.rows") +
+                    number(first, "folds.2.rows"),
                 240, 0);
     json_auto_t *again = shell_json(script);
     assert_true(json_equal(first, again));
@@ -153,7 +153,7 @@ static void collapse_is_reported(void **state G_GNUC_UNUSED) {
     assert_true(json_is_true(member(unvalidated, "collapsed")));
     json_auto_t *folded = shell_json(
         "emotopic crossval noise.csv --folds 2 --classifier finetune --epochs 1 --json" ENCODER);
-    assert_true(json_is_true(member(folded, "folds/0/restarted")));
+    assert_true(json_is_true(member(folded, "folds.0.restarted")));
     assert_near(number(folded, "collapsed_folds"), 2, 0);
 }
 
@@ -195,7 +195,7 @@ static void a_cnn_stands_alone_and_knows_other_words(void **state G_GNUC_UNUSED)
     json_auto_t *scores = shell_json("emotopic evaluate cnn test.csv --label label --json");
     assert_true(number(scores, "micro_f1") > 95);
     json_auto_t *answer = shell_json("echo 'My dog was GLAD!' | emotopic predict cnn");
-    assert_true(number(answer, "scores/joy") > 0.8);
+    assert_true(number(answer, "scores.joy") > 0.8);
     json_decref(shell_json("echo '!!!' | emotopic predict cnn"));
     assert_refused(2, "emotopic embed test.csv --encoder cnn -o x.npy", "cnn holds no encoder");
     assert_refused(2, "echo '{\"words\": []}' >cnn/words.json; echo a | emotopic predict cnn",
@@ -234,7 +234,7 @@ static void validation_rows_of_one_label_choose_nothing(void **state G_GNUC_UNUS
     json_auto_t *trained = shell_json("emotopic train train.csv --label label --classifier linear "
                                       "--validation alike.csv -o alike --threads 1 -q --json");
     assert_near(number(trained, "best_epoch"), 80, 0);
-    assert_near(number(trained, "targets/label/temperature"), 1, 0);
+    assert_near(number(trained, "targets.label.temperature"), 1, 0);
 }
 
 int main(void) {

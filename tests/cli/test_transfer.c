@@ -39,11 +39,11 @@ static void single_labels_and_label_sets_are_tested_on_each_other(void **state G
     assert_int_equal(number(to_sets, "test_rows"), 180);
     assert_float_equal(number(to_sets, "constant_f1"), 40, 1e-3);
     /* A quarter of the texts must get no label. */
-    assert_float_equal(number(to_sets, "methods/baseline/micro_f1/value"), 100, 1e-3);
+    assert_float_equal(number(to_sets, "methods.baseline.micro_f1.value"), 100, 1e-3);
 
     assert_int_equal(number(to_one, "test_rows"), 150);
     assert_float_equal(number(to_one, "constant_f1"), 100.0 / 3, 1e-3);
-    assert_float_equal(number(to_one, "methods/baseline/micro_f1/value"), 100, 1e-3);
+    assert_float_equal(number(to_one, "methods.baseline.micro_f1.value"), 100, 1e-3);
     assert_float_equal(number(result, "constant_f1"), 110.0 / 3, 1e-3);
 }
 
@@ -59,7 +59,7 @@ static void shared_texts_are_tested_and_not_trained_on(void **state G_GNUC_UNUSE
     assert_int_equal(number(pair_at(result, 0), "test_rows"), 80);
     assert_int_equal(trained_on(pair_at(result, 2)), 50);
     assert_contains(json_string_value(member(pair_at(result, 1), "skipped")), "too few labels");
-    assert_float_equal(number(result, "methods/baseline/micro_f1/value"), 100, 1e-3);
+    assert_float_equal(number(result, "methods.baseline.micro_f1.value"), 100, 1e-3);
 }
 
 /* The place gives the label away in both, the other way round; the feeling is named but once. */
@@ -80,10 +80,10 @@ static void masking_a_misleading_topic_helps(void **state G_GNUC_UNUSED) {
     workspace_write("feelings.txt", "joy\nfear\n");
     json_auto_t *result = shell_json("emotopic transfer here.csv there.csv --topic place --methods "
                                      "mask --stop-words feelings.txt -o masked" LINEAR);
-    assert_true(number(result, "methods/baseline/micro_f1/value") < 20);
-    assert_true(number(result, "methods/mask/gain/low") > 50);
-    assert_string_equal(json_string_value(member(result, "methods/mask/verdict")), "helps");
-    assert_int_equal(number(result, "methods/mask/better"), 2);
+    assert_true(number(result, "methods.baseline.micro_f1.value") < 20);
+    assert_true(number(result, "methods.mask.gain.low") > 50);
+    assert_string_equal(json_string_value(member(result, "methods.mask.verdict")), "helps");
+    assert_int_equal(number(result, "methods.mask.better"), 2);
 
     /* With the feelings among the topic words, masking leaves nothing to read. */
     write_confounded("alike.csv", 2);
@@ -91,7 +91,7 @@ static void masking_a_misleading_topic_helps(void **state G_GNUC_UNUSED) {
     json_auto_t *ruined =
         shell_json("emotopic transfer here.csv alike.csv --topic place --methods mask --stop-words "
                    "none.txt --repeats 1 -o ruined --classifier linear --json -q");
-    assert_string_equal(json_string_value(member(ruined, "methods/mask/verdict")), "hurts");
+    assert_string_equal(json_string_value(member(ruined, "methods.mask.verdict")), "hurts");
 }
 
 static void each_file_has_its_own_options_and_a_rerun_resumes(void **state G_GNUC_UNUSED) {

@@ -129,17 +129,3 @@ json_t *audit(plant design) {
     assert_ok(try_audit(&design, &options, NULL, NULL, result, &error));
     return result;
 }
-
-const json_t *at(const json_t *value, const char *path) {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    for (char **key = keys; *key; key++)
-        value = json_object_get(value, *key);
-    if (!value)
-        fail_msg("the result has no %s", path);
-    return value;
-}
-
-double number(const json_t *result, const char *path) {
-    assert_true(json_is_number(at(result, path)));
-    return json_number_value(at(result, path));
-}

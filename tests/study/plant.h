@@ -4,7 +4,7 @@
 #define EMO_TESTS_STUDY_PLANT_H
 
 #include "study/audit/audit.h"
-#include "support/check.h"
+#include "support/result.h"
 
 typedef struct plant {
     task_kind task;
@@ -28,12 +28,5 @@ emo_status try_audit(const plant *design, const settings *options, const char *o
                      const progress *listener, json_t *result, emo_error *error);
 
 json_t *audit(plant design);
-
-/* `path` is keys joined by dots. */
-const json_t *at(const json_t *value, const char *path);
-double number(const json_t *result, const char *path);
-
-#define assert_text(result, path, expected)                                                        \
-    assert_string_equal(json_string_value(at((result), (path))), (expected))
 
 #endif

@@ -10,10 +10,10 @@ static void assert_verdicts(const json_t *result, const char *expected) {
     const char *const paths[] = {"association", "methods.baseline.excess_gap",
                                  "methods.baseline.reliance"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        const char *ruling = json_string_value(at(at(result, paths[i]), "verdict"));
+        const char *ruling = json_string_value(member(member(result, paths[i]), "verdict"));
         const char got = g_str_equal(ruling, "found") ? 'F' : '-';
         if (g_str_equal(ruling, "invalid") || (expected[i] != '?' && expected[i] != got))
-            fail_msg("%s: %s", paths[i], json_dumps(at(result, paths[i]), 0));
+            fail_msg("%s: %s", paths[i], json_dumps(member(result, paths[i]), 0));
     }
 }
 
@@ -24,7 +24,7 @@ static void a_visible_topic_unrelated_to_the_label_is_not_found(void **state) {
     json_auto_t *result = audit(design);
     assert_verdicts(result, "---");
     assert_true(number(result, "methods.baseline.excess_gap.value") < 3);
-    assert_true(json_is_null(at(result, "methods.baseline.reliance.value")));
+    assert_true(json_is_null(member(result, "methods.baseline.reliance.value")));
     assert_text(result, "methods.baseline.reliance.reason", "no_association");
 }
 
@@ -72,7 +72,7 @@ static void a_heavy_plant_is_found_in_every_task(void **state) {
     plant design = USUAL;
     for (design.task = TASK_SINGLE; design.task <= TASK_RATING; design.task++) {
         json_auto_t *result = audit(design);
-        const json_t *baseline = at(result, "methods.baseline");
+        const json_t *baseline = member(result, "methods.baseline");
         assert_verdicts(result, "FFF");
         assert_near(number(baseline, "in_topic") - number(baseline, "cross_topic"),
                     number(baseline, "gap.value"), 1e-4);
@@ -159,7 +159,7 @@ static void neither_row_order_nor_threads_change_the_result(void **state) {
 }
 
 static double width_of(const json_t *result, const char *path) {
-    return number(at(result, path), "high") - number(at(result, path), "low");
+    return number(member(result, path), "high") - number(member(result, path), "low");
 }
 
 static void a_sample_serves_the_classifiers_and_widens_their_intervals(void **state) {
@@ -170,15 +170,15 @@ static void a_sample_serves_the_classifiers_and_widens_their_intervals(void **st
     json_auto_t *some = audit(design);
     design.reversed = true;
     json_auto_t *reversed = audit(design);
-    assert_true(json_is_null(at(all, "sample")));
+    assert_true(json_is_null(member(all, "sample")));
     assert_true(json_equal(some, reversed));
     assert_near(number(some, "sample.rows"), 500, 0);
     assert_near(number(some, "plan.tested_rows"), 500, 0);
     assert_non_null(
-        strstr(json_string_value(json_array_get(at(some, "caveats"), 0)), "random 500"));
+        strstr(json_string_value(json_array_get(member(some, "caveats"), 0)), "random 500"));
     const char *const of_all_rows[] = {"rows", "labels", "topics", "association"};
     for (size_t i = 0; i < COUNT_OF(of_all_rows); i++)
-        assert_true(json_equal(at(all, of_all_rows[i]), at(some, of_all_rows[i])));
+        assert_true(json_equal(member(all, of_all_rows[i]), member(some, of_all_rows[i])));
     assert_verdicts(some, "F?F");
     const char *reliance = "methods.baseline.reliance";
     assert_near(width_of(some, reliance) / width_of(all, reliance), 2, 0.5);

@@ -20,13 +20,13 @@ typedef struct tally {
 static void count_misses(json_t *const *results, int which, tally *counts) {
     double sum = 0, count = 0;
     for (int draw = 0; draw < DRAWS; draw++) {
-        const json_t *value = at(at(results[draw], PATHS[which]), "value");
+        const json_t *value = member(member(results[draw], PATHS[which]), "value");
         sum += json_number_value(value);
         count += json_is_number(value);
     }
     for (int draw = 0; count > 1 && draw < DRAWS; draw++) {
-        const json_t *judged = at(results[draw], PATHS[which]);
-        if (json_is_null(at(judged, "value")))
+        const json_t *judged = member(results[draw], PATHS[which]);
+        if (json_is_null(member(judged, "value")))
             continue;
         const double value = number(judged, "value");
         const double distance = fabs(value - sum / count) * sqrt(count / (count - 1));
@@ -44,7 +44,7 @@ static void add_draws(plant design, int held_out, tally *counts) {
         results[draw] = json_object();
         assert_ok(try_audit(&design, &options, NULL, NULL, results[draw], &error));
         for (int which = 0; which < FINDINGS; which++) {
-            const json_t *ruling = at(at(results[draw], PATHS[which]), "verdict");
+            const json_t *ruling = member(member(results[draw], PATHS[which]), "verdict");
             assert_string_not_equal(json_string_value(ruling), "invalid");
             counts->found[which] += g_str_equal(json_string_value(ruling), "found");
         }

@@ -39,27 +39,8 @@ const hasLabel = (row, label) => valueOf(row.truth, label) > data.present_above[
 const isWrong = (row, answer) => String(answer) !== String(row.truth);
 const rowsOfTopic = (id) => rows.filter((row) => row.topic === id);
 
-// From Paul Tol's and Okabe and Ito's sets for colour-blind readers. No one can tell this many
-// apart, and further topics repeat them, so a topic's number always goes with its colour.
-const TOPIC_COLOURS = [
-  "#332288",
-  "#cc6677",
-  "#117733",
-  "#e69f00",
-  "#0072b2",
-  "#882255",
-  "#44aa99",
-  "#999933",
-  "#aa4499",
-  "#56b4e9",
-  "#d55e00",
-  "#222222",
-  "#ddcc77",
-  "#ffaabb",
-  "#663333",
-];
 const OUTLIER_COLOUR = "#c3c8cf";
-const topicColour = (id) => TOPIC_COLOURS[id % TOPIC_COLOURS.length] ?? OUTLIER_COLOUR;
+const topicColour = (id) => data.palette[id % data.palette.length] ?? OUTLIER_COLOUR;
 const topicName = (id) => topics[id]?.name ?? "no topic";
 const labelName = (label) => el("bdi", labels[label].name);
 const labelCaption = (label) => (isRating ? "high " : "") + labels[label].name;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "report/palette.h"
+
 static PangoRectangle lay_out(canvas *page, const char *text, text_style style, bool wrap) {
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
     pango_font_description_set_family_static(font, "Liberation Sans,Arial,Helvetica,sans-serif");
@@ -68,12 +70,8 @@ void use_colour(canvas *page, int colour) {
                          (colour & 0xff) / 255.0);
 }
 
-/* Paul Tol's and Okabe and Ito's, in the order of the page's topics. */
 int series_colour(json_int_t index) {
-    static const int COLOURS[] = {0x332288, 0xcc6677, 0x117733, 0xe69f00, 0x0072b2,
-                                  0x882255, 0x44aa99, 0x999933, 0xaa4499, 0x56b4e9,
-                                  0xd55e00, 0x222222, 0xddcc77, 0xffaabb, 0x663333};
-    return index < 0 ? 0xd0d4d9 : COLOURS[(size_t)index % G_N_ELEMENTS(COLOURS)];
+    return index < 0 ? 0xd0d4d9 : PALETTE[(size_t)index % G_N_ELEMENTS(PALETTE)];
 }
 
 void draw_line(canvas *page, double x0, double y0, double x1, double y1, double width, int colour) {
