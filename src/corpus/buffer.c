@@ -7,20 +7,34 @@
 
 /* Faults on small pages would take a fifth of the time of reading. The advice covers all of
  * malloc's mapping: split in two, that could no longer grow without a copy. */
-static void ask_for_huge_pages(char *block) {
-    const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    madvise(block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+void *dense_array(void *array) {
+    enum { LARGE_BYTES = 3 << 20 };
+    const size_t size = malloc_usable_size(array);
+    if (size >= LARGE_BYTES) {
+        const size_t before = (uintptr_t)array % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)array - before, before + size, MADV_HUGEPAGE);
+    }
+    return array;
 }
 
 emo_status buffer_grow(buffer *array, size_t extra, emo_error *error) {
-    enum { LARGE_BYTES = 4 << 20 };
     const size_t capacity = array->size + array->size / 2 + extra + 1;
-    void *grown = array_resize(array->data, capacity, 1);
+    void *grown = dense_array(array_resize(array->data, capacity, 1));
     if (!grown)
         return FAIL_MEMORY(error, "the data file");
-    if (capacity >= LARGE_BYTES)
-        ask_for_huge_pages(grown);
     array->data = grown;
     array->capacity = capacity;
     return EMO_OK;
+}
+
+void buffer_drop_items(buffer *array, size_t count, const char *const *reasons) {
+    const size_t size = array->size / count;
+    char *items = array->data;
+    array->size = 0;
+    for (size_t i = 0; i < count && size > 0; i++) {
+        if (reasons[i])
+            continue;
+        memmove(items + array->size, items + i * size, size);
+        array->size += size;
+    }
 }

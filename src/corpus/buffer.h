@@ -7,6 +7,16 @@
 
 #include "base/memory.h"
 
+/* Tells the system that all of an array from malloc will be used, and returns it. It may be NULL.
+ */
+void *dense_array(void *array);
+
+#define TRY_ALLOC_DENSE(pointer, count, error)                                                     \
+    do {                                                                                           \
+        TRY_ALLOC(pointer, count, error);                                                          \
+        dense_array(pointer);                                                                      \
+    } while (0)
+
 typedef struct buffer {
     void *data;
     size_t size, capacity; /* in bytes */
@@ -27,6 +37,13 @@ static inline emo_status buffer_append(buffer *array, const void *bytes, size_t 
     array->size += size;
     return EMO_OK;
 }
+
+static inline emo_status buffer_extend(buffer *array, const buffer *more, emo_error *error) {
+    return more->size > 0 ? buffer_append(array, more->data, more->size, error) : EMO_OK;
+}
+
+/* Of its `count` items, which are of one size, removes those whose reason is not NULL. */
+void buffer_drop_items(buffer *array, size_t count, const char *const *reasons);
 
 static inline void buffer_clear(buffer *array) {
     free(array->data);

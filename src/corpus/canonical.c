@@ -1,53 +1,9 @@
 #include "corpus/canonical.h"
 
-#include <glib.h>
-#include <string.h>
-
-#include "base/random.h"
-
-static uint64_t word_at(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return GUINT64_FROM_LE(word);
-}
-
-static void mix(rng *mixer, uint64_t word) {
-    mixer->state = (mixer->state ^ word) * 0x9FB21C651E98DF25U;
-    mixer->state ^= mixer->state >> 29;
-}
-
-uint64_t canonical_hash(const char *text, size_t size) {
-    rng mixer = {size};
-    const size_t rest = size % sizeof(uint64_t);
-    for (size_t at = 0; at < size - rest; at += sizeof(uint64_t))
-        mix(&mixer, word_at(text + at));
-    if (rest > 0 && size > rest) {
-        mix(&mixer, word_at(text + size - sizeof(uint64_t)) >> (64 - 8 * rest));
-    } else if (rest > 0) {
-        char padded[sizeof(uint64_t)] = {0};
-        mix(&mixer, word_at(memcpy(padded, text, rest)));
-    }
-    return rng_next(&mixer);
-}
+#include "corpus/buffer.h"
 
 /* Threads would cost fewer rows more than they save. */
-enum { ROWS_WORTH_THREADS = 20000, ROWS_PER_TASK = 4096 };
-
-typedef struct row_hashes {
-    uint64_t text, wording;
-} row_hashes;
-
-typedef struct sort_entry {
-    row_hashes hashes;
-    size_t start;
-    int32_t row;
-} sort_entry;
-
-static int compare_texts(const corpus *data, const sort_entry *a, const sort_entry *b) {
-    if (a->hashes.text != b->hashes.text)
-        return a->hashes.text < b->hashes.text ? -1 : 1;
-    return strcmp(data->text_bytes + a->start, data->text_bytes + b->start);
-}
+enum { ROWS_WORTH_THREADS = 20000, ROWS_PER_TASK = 4096, ROWS_AHEAD = 32 };
 
 static int compare_labels(const label_set *labels, int32_t a, int32_t b) {
     for (size_t i = 0; i < labels->count; i++) {
@@ -70,14 +26,6 @@ static int compare_besides_text(const corpus *data, int32_t a, int32_t b) {
     return order ? order : compare_categories(&data->groups, a, b);
 }
 
-static int compare_rows(const void *left, const void *right, void *user) {
-    const corpus *data = user;
-    const sort_entry *a = left, *b = right;
-    int order = compare_texts(data, a, b);
-    order = order ? order : compare_besides_text(data, a->row, b->row);
-    return order ? order : a->row - b->row;
-}
-
 emo_status canonical_break_ties(const corpus *data,
                                 int (*compare)(const void *, const void *, void *), void *user,
                                 int32_t **out, emo_error *error) {
@@ -94,55 +42,98 @@ emo_status canonical_break_ties(const corpus *data,
     return EMO_OK;
 }
 
-static void hash_rows(const corpus *data, const size_t *starts, row_hashes *hashes) {
-#pragma omp parallel if (data->rows >= ROWS_WORTH_THREADS)
-    {
-        GString *room = g_string_new(NULL);
-#pragma omp for schedule(dynamic, ROWS_PER_TASK) nowait
-        for (size_t r = 0; r < data->rows; r++) {
-            const char *text = data->text_bytes + starts[r];
-            hashes[r] = (row_hashes){canonical_hash(text, strlen(text)), wording_hash(text, room)};
-        }
-        g_string_free(room, TRUE);
+/* A key is the top half of a row's hash, above the row. */
+static uint32_t top_half(uint64_t hash) {
+    return hash >> 32;
+}
+
+static int32_t row_of(uint64_t key) {
+    return (int32_t)(key & UINT32_MAX);
+}
+
+/* A radix sort by the top halves of the texts' hashes or wordings. NULL if memory is short. */
+static uint64_t *sorted_keys(const hashed_text *texts, size_t rows, bool by_wording) {
+    enum { BITS = 11, DIGITS = 1 << BITS, PASSES = 3 };
+    AUTO_FREE uint64_t *keys = dense_array(array_resize(NULL, rows, sizeof *keys));
+    AUTO_FREE uint64_t *spare = dense_array(array_resize(NULL, rows, sizeof *spare));
+    if (!keys || !spare)
+        return NULL;
+    uint32_t places[PASSES][DIGITS + 1] = {0};
+    for (size_t r = 0; r < rows; r++) {
+        const uint64_t top = top_half(by_wording ? texts[r].wording : texts[r].hash);
+        keys[r] = top << 32 | r;
+        for (int pass = 0; pass < PASSES; pass++)
+            places[pass][(top >> pass * BITS) % DIGITS + 1]++;
+    }
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (int digit = 0; digit < DIGITS; digit++)
+            places[pass][digit + 1] += places[pass][digit];
+        uint64_t *from = keys;
+        keys = spare;
+        spare = from;
+        for (size_t r = 0; r < rows; r++)
+            keys[places[pass][(top_half(from[r]) >> pass * BITS) % DIGITS]++] = from[r];
+    }
+    return TAKE(keys);
+}
+
+/* The end of the keys that have the same top half as key `start`. */
+static size_t run_end(const uint64_t *keys, size_t start, size_t count) {
+    size_t end = start + 1;
+    while (end < count && top_half(keys[end]) == top_half(keys[start]))
+        end++;
+    return end;
+}
+
+typedef struct arranging {
+    corpus *data;
+    const hashed_text *texts;
+} arranging;
+
+static int compare_texts(const hashed_text *a, const hashed_text *b) {
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
+    return strcmp(a->text, b->text);
+}
+
+static int compare_rows(const void *left, const void *right, void *user) {
+    const arranging *work = user;
+    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
+    int order = compare_texts(&work->texts[a], &work->texts[b]);
+    order = order ? order : compare_besides_text(work->data, a, b);
+    return order ? order : a - b;
+}
+
+/* Puts a run of keys in order. `texts` gets each row's text, or NULL for a copy of the last. */
+static void order_run(arranging *work, const uint64_t *keys, size_t start, size_t end) {
+    int32_t *order = work->data->order;
+    for (size_t i = start; i < end; i++)
+        order[i] = row_of(keys[i]);
+    if (end - start > 1)
+        qsort_r(order + start, end - start, sizeof *order, compare_rows, work);
+    for (size_t i = start; i < end; i++) {
+        const hashed_text *own = &work->texts[order[i]];
+        const bool is_copy = i > start && compare_texts(&work->texts[order[i - 1]], own) == 0;
+        work->data->texts[i] = is_copy ? NULL : own->text;
     }
 }
 
-/* A bucket has a few rows, unless a text has many copies. */
-static void sort_bucket(corpus *data, sort_entry *first, sort_entry *end) {
-    enum { FEW = 16 };
-    if (end - first > FEW) {
-        qsort_r(first, end - first, sizeof *first, compare_rows, data);
-        return;
-    }
-    for (sort_entry *next = first; next < end; next++) {
-        const sort_entry moved = *next;
-        sort_entry *place = next;
-        for (; place > first && compare_rows(&moved, place - 1, data) < 0; place--)
-            *place = place[-1];
-        *place = moved;
-    }
-}
-
-/* Hashes are uniform, so their top bits cut the rows into buckets that are quick to sort. */
-static emo_status sort_rows(corpus *data, const size_t *starts, sort_entry *sorted,
-                            emo_error *error) {
-    const int bits = (int)g_bit_storage(data->rows / 4);
-    const size_t buckets = (size_t)1 << bits;
-    AUTO_FREE uint32_t *ends = NULL;
-    AUTO_FREE row_hashes *hashes = NULL;
-    TRY_ALLOC(ends, buckets + 1, error);
-    TRY_ALLOC(hashes, data->rows, error);
-    hash_rows(data, starts, hashes);
-    for (size_t r = 0; r < data->rows; r++)
-        ends[(hashes[r].text >> (64 - bits)) + 1]++;
-    for (size_t b = 0; b < buckets; b++)
-        ends[b + 1] += ends[b];
-    for (size_t r = 0; r < data->rows; r++)
-        sorted[ends[hashes[r].text >> (64 - bits)]++] =
-            (sort_entry){hashes[r], starts[r], (int32_t)r};
+static emo_status order_rows(arranging *work, const uint64_t *keys, emo_error *error) {
+    corpus *data = work->data;
+    TRY_ALLOC_DENSE(data->order, data->rows, error);
+    TRY_ALLOC_DENSE(data->text_ids, data->rows, error);
+    TRY_ALLOC_DENSE(data->texts, data->rows, error);
 #pragma omp parallel for schedule(dynamic, ROWS_PER_TASK) if (data->rows >= ROWS_WORTH_THREADS)
-    for (size_t b = 0; b < buckets; b++)
-        sort_bucket(data, sorted + (b ? ends[b - 1] : 0), sorted + ends[b]);
+    for (size_t i = 0; i < data->rows; i++) {
+        __builtin_prefetch(&work->texts[row_of(keys[MIN(i + ROWS_AHEAD, data->rows - 1)])]);
+        if (i == 0 || top_half(keys[i]) != top_half(keys[i - 1]))
+            order_run(work, keys, i, run_end(keys, i, data->rows));
+    }
+    for (size_t i = 0; i < data->rows; i++) {
+        if (data->texts[i])
+            data->texts[data->text_count++] = data->texts[i];
+        data->text_ids[data->order[i]] = (int32_t)data->text_count - 1;
+    }
     return EMO_OK;
 }
 
@@ -157,98 +148,66 @@ static void join(int32_t *parents, int32_t item, int32_t other) {
     parents[MAX(a, b)] = MIN(a, b);
 }
 
-/* Eight ASCII bytes are lowered at once, and then each is kept or passed over without a branch. */
-static char *append_ascii_wording(char *end, uint64_t word) {
-    const uint64_t ones = UINT64_MAX / 255, tops = ones << 7;
-    const uint64_t capitals = (word + (0x80 - 'A') * ones) & ~(word + (0x7F - 'Z') * ones) & tops;
-    const uint64_t lower = word | capitals >> 2, kept = (word + (0x7F - ' ') * ones) >> 7 & ones;
-    const uint64_t ends = kept * ones; /* each byte: how many are kept up to there */
-#pragma GCC unroll 8
-    for (int shift = 0; shift < 64; shift += 8)
-        end[(guchar)((ends - kept) >> shift)] = (char)(lower >> shift);
-    return end + (ends >> 56);
-}
-
-/* Lower case is never twice as long. */
-uint64_t wording_hash(const char *text, GString *room) {
-    const uint64_t tops = UINT64_MAX / 255 << 7;
-    const size_t size = strlen(text);
-    char *const start = g_string_set_size(room, 2 * size + 1)->str, *end = start;
-    for (const char *at = text; *at;) {
-        if ((size_t)(text + size - at) >= sizeof tops && (word_at(at) & tops) == 0) {
-            end = append_ascii_wording(end, word_at(at));
-            at += sizeof tops;
-        } else if ((guchar)*at < 0x80) {
-            *end = (char)(*at | ((guchar)(*at - 'A') < 26) << 5);
-            end += *at++ > ' ';
-        } else {
-            const gunichar letter = g_utf8_get_char(at);
-            if (!g_unichar_isspace(letter))
-                end += g_unichar_to_utf8(g_unichar_tolower(letter), end);
-            at = g_utf8_next_char(at);
-        }
-    }
-    return canonical_hash(start, (size_t)(end - start));
+static int compare_wordings(const void *left, const void *right, void *user) {
+    const hashed_text *texts = user;
+    const uint64_t a = texts[row_of(*(const uint64_t *)left)].wording;
+    const uint64_t b = texts[row_of(*(const uint64_t *)right)].wording;
+    return (a > b) - (a < b);
 }
 
 /* An uncased encoder cannot tell texts apart that differ only in case and spacing, so one of them
  * in training gives the other's answer away. A chance collision only joins two more units. */
-static emo_status join_spellings(const corpus *data, const uint64_t *hashes, int32_t *parents,
-                                 emo_error *error) {
-    const size_t slots = (size_t)2 << g_bit_storage(data->text_count);
-    AUTO_FREE int32_t *holders = NULL; /* a text's number from 1; 0 for an empty slot */
-    TRY_ALLOC(holders, slots, error);
-    for (int32_t t = 0; t < (int32_t)data->text_count; t++) {
-        size_t slot = hashes[t] & (slots - 1);
-        while (holders[slot] && hashes[holders[slot] - 1] != hashes[t])
-            slot = (slot + 1) & (slots - 1);
-        if (holders[slot])
-            join(parents, t, holders[slot] - 1);
-        holders[slot] = t + 1;
+static void join_spellings(const arranging *work, uint64_t *keys, int32_t *parents) {
+    const int32_t *ids = work->data->text_ids;
+    void *texts = (void *)work->texts;
+    for (size_t start = 0, end; start < work->data->rows; start = end) {
+        end = run_end(keys, start, work->data->rows);
+        bool one_text = true;
+        for (size_t i = start + 1; i < end; i++)
+            one_text &= ids[row_of(keys[i])] == ids[row_of(keys[start])];
+        if (one_text)
+            continue;
+        qsort_r(keys + start, end - start, sizeof *keys, compare_wordings, texts);
+        for (size_t i = start + 1; i < end; i++)
+            if (compare_wordings(&keys[i - 1], &keys[i], texts) == 0)
+                join(parents, ids[row_of(keys[i - 1])], ids[row_of(keys[i])]);
     }
-    return EMO_OK;
 }
 
 /* Union-find over the texts, then the groups. A root is its unit's first text. */
-static emo_status join_units(corpus *data, const uint64_t *wordings, emo_error *error) {
+static emo_status join_units(const arranging *work, uint64_t *by_wording, emo_error *error) {
+    corpus *data = work->data;
     const size_t items = data->text_count + data->groups.count;
     AUTO_FREE int32_t *parents = NULL;
-    AUTO_FREE int32_t *unit_of_text = NULL;
-    TRY_ALLOC(parents, items, error);
-    TRY_ALLOC(unit_of_text, data->text_count, error);
-    TRY_ALLOC(data->units, data->rows, error);
+    TRY_ALLOC_DENSE(parents, items, error);
+    TRY_ALLOC_DENSE(data->units, data->rows, error);
     for (size_t i = 0; i < items; i++)
         parents[i] = (int32_t)i;
-    TRY(join_spellings(data, wordings, parents, error));
+    join_spellings(work, by_wording, parents);
     for (size_t r = 0; data->groups.ids && r < data->rows; r++)
         if (data->groups.ids[r] >= 0)
             join(parents, data->text_ids[r], (int32_t)data->text_count + data->groups.ids[r]);
-    for (int32_t t = 0; t < (int32_t)data->text_count; t++) {
-        const int32_t root = find_root(parents, t);
-        unit_of_text[t] = root == t ? (int32_t)data->unit_count++ : unit_of_text[root];
-    }
+    /* A parent comes before its children, so each text's entry can turn into its unit. */
+    for (int32_t t = 0; t < (int32_t)data->text_count; t++)
+        parents[t] = parents[t] == t ? (int32_t)data->unit_count++ : parents[parents[t]];
     for (size_t r = 0; r < data->rows; r++)
-        data->units[r] = unit_of_text[data->text_ids[r]];
+        data->units[r] = parents[data->text_ids[r]];
     return EMO_OK;
 }
 
-emo_status canonical_arrange(corpus *data, const size_t *starts, emo_error *error) {
-    AUTO_FREE sort_entry *sorted = NULL;
-    AUTO_FREE uint64_t *wordings = NULL; /* of the distinct texts */
-    TRY_ALLOC(sorted, data->rows, error);
-    TRY_ALLOC(wordings, data->rows, error);
-    TRY_ALLOC(data->order, data->rows, error);
-    TRY_ALLOC(data->text_ids, data->rows, error);
-    TRY_ALLOC(data->texts, data->rows, error);
-    TRY(sort_rows(data, starts, sorted, error));
-    for (size_t i = 0; i < data->rows; i++) {
-        if (i == 0 || compare_texts(data, &sorted[i - 1], &sorted[i]) != 0) {
-            wordings[data->text_count] = sorted[i].hashes.wording;
-            data->texts[data->text_count++] = data->text_bytes + sorted[i].start;
-        }
-        data->order[i] = sorted[i].row;
-        data->text_ids[sorted[i].row] = (int32_t)data->text_count - 1;
+emo_status canonical_arrange(corpus *data, const hashed_text *texts, emo_error *error) {
+    AUTO_FREE uint64_t *by_hash = NULL, *by_wording = NULL;
+#pragma omp parallel sections if (data->rows >= ROWS_WORTH_THREADS)
+    {
+#pragma omp section
+        by_hash = sorted_keys(texts, data->rows, false);
+#pragma omp section
+        by_wording = sorted_keys(texts, data->rows, true);
     }
-    free(TAKE(sorted));
-    return join_units(data, wordings, error);
+    if (!by_hash || !by_wording)
+        return FAIL_MEMORY(error, "sorting the rows");
+    arranging work = {data, texts};
+    TRY(order_rows(&work, by_hash, error));
+    free(TAKE(by_hash));
+    return join_units(&work, by_wording, error);
 }

@@ -3,26 +3,15 @@
 #include "corpus/canonical.h"
 #include "corpus/cell.h"
 #include "corpus/labels.h"
+#include "corpus/rows.h"
 #include "corpus/scheme.h"
-#include "corpus/table_copy.h"
 
-typedef struct row_place {
-    size_t line;
-    int32_t number;
-} row_place;
-
-/* A file on its way to a corpus. The per-row arrays hold the rows that have a text. */
+/* A file on its way to a corpus. */
 typedef struct draft {
     table *source;
-    table_copy *copy; /* the corpus's, or NULL */
     scheme *rules;
     column_plan plan;
-    size_t rows;
-    buffer bytes;   /* the texts, each with its NUL */
-    buffer texts;   /* size_t: where each starts in `bytes` */
-    buffer places;  /* row_place */
-    buffer dropped; /* dropped_row */
-    grid cells[ROLES];
+    row_store rows;
     label_form forms[ROLES];
 } draft;
 
@@ -30,60 +19,9 @@ static void draft_clear(draft *work) {
     table_free(work->source);
     scheme_free(work->rules);
     column_plan_clear(&work->plan);
-    buffer_clear(&work->bytes);
-    buffer_clear(&work->texts);
-    buffer_clear(&work->places);
-    buffer_clear(&work->dropped);
-    for (int role = ROLE_LABEL; role < ROLES; role++)
-        grid_clear(&work->cells[role]);
+    row_store_clear(&work->rows);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(draft, draft_clear)
-
-static emo_status drop(draft *work, size_t line, const char *reason, emo_error *error) {
-    const dropped_row row = {line, reason, NULL};
-    return buffer_append(&work->dropped, &row, sizeof row, error);
-}
-
-static emo_status add_row(draft *work, size_t number, GString *scratch, emo_error *error) {
-    const record *row = work->source->row;
-    const char *text;
-    size_t size;
-    if (number > MAX_ROWS)
-        return FAIL(error, EMO_BAD_INPUT, "it has more rows than the limit of %d", MAX_ROWS);
-    TRY(columns_text(&work->plan, work->source, scratch, &text, &size, error));
-    if (size == 0)
-        return drop(work, row->line, "no text", error);
-    if (table_row_is_header(work->source))
-        return drop(work, row->line, "repeats the header", error);
-    const size_t stored = work->bytes.size;
-    const row_place place = {row->line, (int32_t)number};
-    TRY(buffer_append(&work->bytes, text, size + 1, error));
-    TRY(buffer_append(&work->texts, &stored, sizeof stored, error));
-    TRY(buffer_append(&work->places, &place, sizeof place, error));
-    for (int role = ROLE_LABEL; role < ROLES; role++)
-        TRY(grid_add_row(&work->cells[role], row, error));
-    work->rows++;
-    return EMO_OK;
-}
-
-static emo_status read_rows(draft *work, const progress *listener, emo_error *error) {
-    enum { ROWS_PER_REPORT = 1 << 16 };
-    g_autoptr(GString) scratch = g_string_new("");
-    for (int role = ROLE_LABEL; role < ROLES; role++)
-        work->cells[role] = grid_new(&work->plan.of[role]);
-    for (size_t number = 1;; number++) {
-        TRY(table_next(work->source, error));
-        if (!work->source->row->line)
-            return number > 1 ? EMO_OK : FAIL(error, EMO_BAD_INPUT, "it has no rows of data");
-        TRY(add_row(work, number, scratch, error));
-        if (work->copy)
-            TRY(table_copy_add(work->copy, work->source, error));
-        if (number % ROWS_PER_REPORT == 0) {
-            const double share = table_share(work->source);
-            TRY(progress_report(listener, "Reading", MAX(share, 0), 1, error));
-        }
-    }
-}
 
 static int compare_dropped(const void *left, const void *right) {
     const dropped_row *a = left, *b = right;
@@ -93,19 +31,19 @@ static int compare_dropped(const void *left, const void *right) {
 /* A spreadsheet's closing row of sums would pass for a text with extreme ratings. */
 static bool ends_with_totals(const draft *work) {
     static const char *const words[] = {"total", "totals", "sum", "mean", "average", NULL};
-    if (work->rows == 0 || work->forms[ROLE_LABEL] != FORM_RATINGS)
+    if (work->rows.count == 0 || work->forms[ROLE_LABEL] != FORM_RATINGS)
         return false;
-    const size_t last = ((const size_t *)work->texts.data)[work->rows - 1];
-    return cell_among((const char *)work->bytes.data + last, words);
+    const hashed_text *texts = work->rows.texts.data;
+    return cell_among(texts[work->rows.count - 1].text, words);
 }
 
 static emo_status find_left_out(draft *work, const char **reasons, emo_error *error) {
-    const grid *cells = &work->cells[ROLE_LABEL];
+    const grid *cells = &work->rows.cells[ROLE_LABEL];
     AUTO_FREE bool *left_out = NULL;
     TRY_ALLOC(left_out, cells->values->len, error);
     for (size_t id = 0; id < cells->values->len; id++)
         left_out[id] = scheme_leaves_out(work->rules, grid_value_at(cells, id)->cell);
-    for (size_t r = 0; r < work->rows; r++)
+    for (size_t r = 0; r < work->rows.count; r++)
         if (!reasons[r] && left_out[*grid_row(cells, r)])
             reasons[r] = "left out by the scheme";
     return EMO_OK;
@@ -120,37 +58,24 @@ static const char *reason_for_lack(const known_corpus *known, int role) {
 /* Whether an empty cell is a missing label depends on the form, so this waits for all rows. */
 static emo_status drop_incomplete(draft *work, const char *type, emo_error *error) {
     AUTO_FREE const char **reasons = NULL;
-    TRY_ALLOC(reasons, work->rows, error);
+    TRY_ALLOC_DENSE(reasons, work->rows.count, error);
     for (int role = ROLE_APPRAISAL; role >= ROLE_LABEL; role--) {
-        const grid *cells = &work->cells[role];
+        const grid *cells = &work->rows.cells[role];
         if (cells->columns->count == 0)
             continue;
         const form_hints hints = {.type = role == ROLE_LABEL ? type : NULL,
                                   .per_column = role == ROLE_APPRAISAL,
                                   .decimal_comma = work->source->style.separator == ';'};
         TRY(label_form_find(cells, hints, &work->forms[role], error));
-        for (size_t r = 0; r < work->rows; r++)
+        for (size_t r = 0; r < work->rows.count; r++)
             if (!labels_complete(cells, work->forms[role], r))
                 reasons[r] = reason_for_lack(work->source->known, role);
     }
     if (work->plan.of[ROLE_LABEL].count > 0 && work->forms[ROLE_LABEL] == FORM_NAME)
         TRY(find_left_out(work, reasons, error));
     if (ends_with_totals(work))
-        reasons[work->rows - 1] = "a row of totals";
-    size_t *texts = work->texts.data;
-    row_place *places = work->places.data;
-    size_t kept = 0;
-    for (size_t r = 0; r < work->rows; r++) {
-        if (reasons[r])
-            TRY(drop(work, places[r].line, reasons[r], error));
-        texts[kept] = texts[r];
-        places[kept] = places[r];
-        kept += !reasons[r];
-    }
-    work->rows = kept;
-    for (int role = ROLE_LABEL; role < ROLES; role++)
-        grid_drop_rows(&work->cells[role], reasons);
-    return EMO_OK;
+        reasons[work->rows.count - 1] = "a row of totals";
+    return rows_drop(&work->rows, reasons, error);
 }
 
 static void locate_dropped(const table *source, corpus *data) {
@@ -178,8 +103,8 @@ static void describe(draft *work, corpus *data) {
     data->prediction_count = answers->count;
     data->prediction_columns = g_memdup2(answers->indices, answers->count * sizeof(size_t));
     data->format = work->source->description;
-    data->dropped_count = work->dropped.size / sizeof *data->dropped;
-    data->dropped = TAKE(work->dropped.data);
+    data->dropped_count = work->rows.dropped.size / sizeof *data->dropped;
+    data->dropped = TAKE(work->rows.dropped.data);
     if (!data->dropped)
         return;
     qsort(data->dropped, data->dropped_count, sizeof *data->dropped, compare_dropped);
@@ -188,16 +113,14 @@ static void describe(draft *work, corpus *data) {
 
 static emo_status finish(draft *work, corpus *data, emo_error *error) {
     describe(work, data);
-    if (work->rows == 0)
+    if (work->rows.count == 0)
         return FAIL(error, EMO_BAD_INPUT,
                     "none of its %zu rows can be used (line %zu: %s); check --text and --label",
                     data->dropped_count, data->dropped[0].line, data->dropped[0].reason);
-    data->rows = work->rows;
-    data->text_bytes = TAKE(work->bytes.data);
-    TRY_ALLOC(data->row_numbers, data->rows, error);
-    for (size_t r = 0; r < data->rows; r++)
-        data->row_numbers[r] = ((const row_place *)work->places.data)[r].number;
-    const grid *cells = work->cells;
+    data->rows = work->rows.count;
+    text_pool_take(&data->pool, &work->rows.pool);
+    data->row_numbers = TAKE(work->rows.numbers.data);
+    const grid *cells = work->rows.cells;
     if (data->columns.label)
         TRY(labels_build(&cells[ROLE_LABEL], work->forms[ROLE_LABEL], &data->labels, error));
     if (data->columns.appraisal)
@@ -210,7 +133,7 @@ static emo_status finish(draft *work, corpus *data, emo_error *error) {
     if (data->columns.group)
         TRY(categories_build(&cells[ROLE_GROUP], NULL, &data->groups, error));
     TRY(scheme_apply(work->rules, work->source->listener, data, error));
-    return canonical_arrange(data, work->texts.data, error);
+    return canonical_arrange(data, work->rows.texts.data, error);
 }
 
 static void note_dropped(const corpus *data, const progress *listener) {
@@ -261,10 +184,10 @@ static emo_status read_into(draft *work, const char *path, const data_options *o
         labelled || options->label || options->topic || options->group || options->gold;
     TRY(table_open(path, options, has_columns, listener, &work->source, error));
     if (options->copied || options->predictions)
-        work->copy = data->copy = table_copy_new(work->source);
+        data->copy = table_copy_new(work->source);
     TRY(scheme_open(options, work->source->known, &work->rules, error));
     TRY(columns_plan(work->source, options, labelled, listener, &work->plan, error));
-    TRY(read_rows(work, listener, error));
+    TRY(rows_read(work->source, &work->plan, data->copy, &work->rows, error));
     TRY(drop_incomplete(work, label_type(work, options), error));
     return finish(work, data, error);
 }
@@ -335,7 +258,7 @@ void corpus_free(corpus *data) {
     free(data->dropped);
     g_free(data->scheme);
     g_free(data->threshold);
-    free(data->text_bytes);
+    text_pool_clear(&data->pool);
     g_strfreev(data->file_names);
     free(data);
 }

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "base/task.h"
 #include "corpus/options.h"
+#include "corpus/text_pool.h"
 
 /* One vector for each row. Names from cells are sorted; names of columns keep the order given. */
 typedef struct label_set {
@@ -69,7 +70,7 @@ typedef struct corpus {
     size_t text_column, *prediction_columns; /* in it */
     size_t prediction_count;
 
-    char *text_bytes;  /* what `texts` points into */
+    text_pool pool;    /* what `texts` points into */
     char **file_names; /* what `dropped` points to */
 } corpus;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "corpus/cell.h"
+#include "corpus/parts.h"
 #include "corpus/usual_names.h"
 
 enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 20 };
@@ -80,12 +81,19 @@ emo_status dialect_find_shape(line_reader *lines, const char *separators, table_
     return EMO_OK;
 }
 
-static bool quoting_is_valid(line_reader *lines, char separator, bool *spans_lines) {
+typedef struct quoting_check {
+    dialect style;
+    _Atomic bool spans_lines;
+} quoting_check;
+
+static bool quoting_is_valid(void *user, G_GNUC_UNUSED int thread, line_reader *lines) {
+    quoting_check *check = user;
     g_autoptr(record) row = record_new();
     do {
-        if (delimited_next(lines, (dialect){separator, QUOTING_STRICT}, row, NULL) != EMO_OK)
+        if (delimited_next(lines, check->style, row, NULL) != EMO_OK)
             return false;
-        *spans_lines |= memchr(row->bytes->str, '\n', row->bytes->len) != NULL;
+        if (!check->spans_lines && memchr(row->bytes->str, '\n', row->bytes->len))
+            check->spans_lines = true;
     } while (row->line);
     return true;
 }
@@ -114,9 +122,10 @@ emo_status dialect_find_quoting(line_reader *lines, const table_shape *shape, qu
     if (shape->separator == ',' || shape->separator == ';')
         return EMO_OK;
     TRY(line_reader_rewind(lines, 1, false, error));
-    bool spans_lines = false;
-    *out = quoting_is_valid(lines, shape->separator, &spans_lines) ? QUOTING_STRICT : QUOTING_NONE;
-    if (*out == QUOTING_NONE || !spans_lines || shape->width < 2)
+    quoting_check check = {.style = {shape->separator, QUOTING_STRICT}};
+    TRY(parts_read(lines, check.style, (part_job){quoting_is_valid, NULL, &check}, NULL, error));
+    *out = quoting_is_valid(&check, 0, lines) ? QUOTING_STRICT : QUOTING_NONE;
+    if (*out == QUOTING_NONE || !check.spans_lines || shape->width < 2)
         return EMO_OK;
     /* Two lone quotes on different rows can pair up into quoting that is valid by chance. */
     TRY(line_reader_rewind(lines, 1, false, error));

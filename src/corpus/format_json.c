@@ -1,6 +1,7 @@
 /* JSON objects, one on each line or all in one array. Their columns are the keys of the first
  * objects. In an array, which may be one long line, the objects are numbered in place of lines. */
 #include "corpus/cell.h"
+#include "corpus/json_row.h"
 #include "corpus/table.h"
 
 enum { SAMPLE_ROWS = 1000 };
@@ -23,7 +24,8 @@ static const char *explain(const json_error_t *fault) {
     return fault_in_text(fault) ? fault_in_text(fault) : fault->text;
 }
 
-/* The next line that is not blank. `*object` is NULL at the end. */
+/* The next line that is not blank. A usual one is in the table's row already, and gives no object.
+ */
 static emo_status next_line(table *source, json_t **object, size_t *number, emo_error *error) {
     input_line line;
     do {
@@ -33,6 +35,8 @@ static emo_status next_line(table *source, json_t **object, size_t *number, emo_
         cell_trim(&line.bytes, &line.size);
     } while (line.size == 0);
     *number = line.number;
+    if (json_row_take_usual(&line, source->names, source->row))
+        return EMO_OK;
     json_error_t fault;
     *object = json_row_parse(line.bytes, line.size, JSON_DECODE_ANY, &fault);
     if (!*object && fault_in_text(&fault))
@@ -88,6 +92,7 @@ static emo_status next_item(table *source, json_t **object, size_t *number, emo_
     return EMO_OK;
 }
 
+/* `*number` stays 0 at the end. */
 static emo_status next_object(table *source, json_t **object, size_t *number, emo_error *error) {
     return (source->held.data ? next_item : next_line)(source, object, number, error);
 }
@@ -134,11 +139,14 @@ static emo_status find_columns(table *source, emo_error *error) {
     TRY(json_rewind(source, 1, false, error));
     size_t rows = 0;
     bool by_columns = false;
-    for (size_t line; rows < SAMPLE_ROWS; rows++) {
+    for (; rows < SAMPLE_ROWS; rows++) {
         json_auto_t *object = NULL;
+        size_t line = 0;
         TRY(next_object(source, &object, &line, error));
-        if (!object)
+        if (line == 0)
             break;
+        if (!object)
+            continue;
         TRY(add_keys(source, object, seen, error));
         by_columns = holds_whole_columns(object);
     }
@@ -159,15 +167,11 @@ static emo_status json_open(table *source, const data_options *options, emo_erro
 }
 
 static emo_status json_next(table *source, emo_error *error) {
-    if (!source->held.data) {
-        TRY(parsed_lines_fill(&source->ahead, source->lines, source->names, error));
-        if (parsed_lines_take(&source->ahead, line_reader_count(source->lines) + 1, source->row))
-            return line_reader_next(source->lines, &(input_line){0}, error);
-    }
     json_auto_t *object = NULL;
     size_t line = 0;
     TRY(next_object(source, &object, &line, error));
-    record_start(source->row, line);
+    if (object || line == 0)
+        record_start(source->row, line);
     return object ? json_row_fill(object, source->names, source->row, error) : EMO_OK;
 }
 

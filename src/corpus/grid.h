@@ -27,8 +27,8 @@ void grid_clear(grid *cells);
 
 emo_status grid_add_row(grid *cells, const record *row, emo_error *error);
 
-/* Removes the rows that have a `reason`, which is NULL for the others. Their values stay. */
-void grid_drop_rows(grid *cells, const char *const *reasons);
+/* Adds the rows of `more`, whose lines were counted from after `lines_before`. */
+emo_status grid_extend(grid *cells, const grid *more, size_t lines_before, emo_error *error);
 
 static inline const int32_t *grid_row(const grid *cells, size_t row) {
     return (const int32_t *)cells->ids.data + row * cells->columns->count;

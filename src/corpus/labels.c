@@ -26,7 +26,7 @@ emo_status categories_build(const grid *cells, const char *nothing, category_set
     AUTO_FREE const pooled_name **name_of = NULL;
     TRY(grid_count_values(cells, &uses, error));
     TRY_ALLOC(name_of, cells->values->len, error);
-    TRY_ALLOC(out->ids, cells->rows, error);
+    TRY_ALLOC_DENSE(out->ids, cells->rows, error);
     if (!memory_has_room(cells->values->len, POOLED_NAME_BYTES))
         return FAIL_MEMORY(error, "the names in a column");
     g_autoptr(name_pool) pool = name_pool_new();
@@ -61,7 +61,7 @@ static emo_status build_from_names(const grid *cells, label_set *out, emo_error 
                        .classes = classes.ids};
     if (out->count > MAX_LABELS)
         return too_many_labels(cells, error);
-    TRY_ALLOC(out->values, cells->rows * out->count, error);
+    TRY_ALLOC_DENSE(out->values, cells->rows * out->count, error);
     for (size_t r = 0; r < cells->rows; r++)
         out->values[r * out->count + out->classes[r]] = 1;
     return EMO_OK;
@@ -105,7 +105,7 @@ static emo_status build_from_lists(const grid *cells, label_form form, label_set
     if (out->count == 0)
         return FAIL(error, EMO_BAD_INPUT, "every list in column \"%s\" is empty",
                     cells->columns->names[0]);
-    TRY_ALLOC(out->values, cells->rows * out->count, error);
+    TRY_ALLOC_DENSE(out->values, cells->rows * out->count, error);
     for (size_t r = 0; r < cells->rows; r++) {
         const int32_t id = *grid_row(cells, r);
         for (size_t i = starts[id]; i < starts[id + 1]; i++)
@@ -136,7 +136,7 @@ static emo_status parse_value(const grid *cells, label_form form, size_t id, flo
 
 static emo_status take_majority(const grid *cells, label_set *out, emo_error *error) {
     const float majority = (float)cells->columns->majority;
-    TRY_ALLOC(out->votes, cells->rows * out->count, error);
+    TRY_ALLOC_DENSE(out->votes, cells->rows * out->count, error);
     for (size_t i = 0; i < cells->rows * out->count; i++) {
         out->votes[i] = out->values[i] / (2 * majority - 1);
         out->values[i] = (float)(out->values[i] >= majority);
@@ -153,7 +153,7 @@ static emo_status build_from_columns(const grid *cells, label_form form, label_s
     *out = (label_set){.task = form == FORM_RATINGS ? TASK_RATING : TASK_MULTI,
                        .count = cells->columns->count,
                        .names = g_strdupv(cells->columns->names)};
-    TRY_ALLOC(out->values, cells->rows * out->count, error);
+    TRY_ALLOC_DENSE(out->values, cells->rows * out->count, error);
     const int32_t *ids = grid_row(cells, 0);
     for (size_t i = 0; i < cells->rows * out->count; i++)
         out->values[i] = numbers[ids[i]];

@@ -9,17 +9,19 @@
 enum { BLOCK = 1 << 18, MAX_GROWTH = 12 /* UTF-8 bytes for one byte of any encoding */ };
 
 struct line_reader {
-    byte_input *input;
+    byte_input *input; /* NULL if `text` is borrowed */
     bool hold, ended;
+    emo_error *failure; /* of the input, or NULL */
 
     char *encoding; /* NULL for UTF-8 */
     GIConv decoder;
     bool undecodable;
     size_t raw_size;
-    char raw[BLOCK];
+    char *raw; /* [BLOCK] */
 
     buffer text;
     size_t start, scanned; /* in `text`: the next line, and how far it is known not to end */
+    size_t valid;          /* how far it is known to be UTF-8 */
     char line_end;         /* 0 until the first block shows it */
     size_t number;
     GString *tap; /* borrowed, or NULL */
@@ -27,8 +29,7 @@ struct line_reader {
 
 emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
                             line_reader **out, emo_error *error) {
-    AUTO(line_reader) reader = NULL;
-    TRY_ALLOC(reader, 1, error);
+    AUTO(line_reader) reader = g_new0(line_reader, 1);
     TRY(byte_input_open(path, listener, &reader->input, error));
     reader->hold = !byte_input_can_rewind(reader->input);
     if (encoding) {
@@ -37,30 +38,43 @@ emo_status line_reader_open(const char *path, const char *encoding, const progre
             return FAIL(error, EMO_BAD_INPUT,
                         "--encoding \"%s\" is unknown; `iconv --list` names them all", encoding);
         reader->encoding = g_strdup(encoding);
+        TRY_ALLOC(reader->raw, BLOCK, error);
     }
     TRY(buffer_reserve(&reader->text, BLOCK, error));
     *out = TAKE(reader);
     return EMO_OK;
 }
 
+line_reader *line_reader_over(const char *start, const char *end, char line_end) {
+    line_reader *reader = g_new(line_reader, 1);
+    *reader = (line_reader){
+        .ended = true, .text = {(char *)start, (size_t)(end - start)}, .line_end = line_end};
+    return reader;
+}
+
 void line_reader_free(line_reader *reader) {
     if (!reader)
         return;
+    if (reader->input)
+        buffer_clear(&reader->text);
     byte_input_free(reader->input);
     if (reader->encoding)
         g_iconv_close(reader->decoder);
     g_free(reader->encoding);
-    buffer_clear(&reader->text);
-    free(reader);
+    g_free(reader->failure);
+    free(reader->raw);
+    g_free(reader);
 }
 
-static emo_status read_block(line_reader *reader, char *into, size_t room, size_t *size,
-                             emo_error *error) {
+static void read_block(line_reader *reader, char *into, size_t room, size_t *size) {
     size_t got;
-    TRY(byte_input_read(reader->input, into, room, &got, error));
+    emo_error error;
+    if (byte_input_read(reader->input, into, room, &got, &error) != EMO_OK) {
+        reader->failure = g_memdup2(&error, sizeof error);
+        return;
+    }
     reader->ended = got == 0;
     *size += got;
-    return EMO_OK;
 }
 
 /* Moves `raw` into `text`, but for a character that the block cuts in two. */
@@ -74,27 +88,48 @@ static void decode(line_reader *reader) {
     memmove(reader->raw, from, reader->raw_size);
 }
 
-static emo_status fill(line_reader *reader, emo_error *error) {
+/* The room has one block more than was asked for, so that the last block fits. */
+emo_status line_reader_make_room(line_reader *reader, size_t size, emo_error *error) {
     buffer *text = &reader->text;
     if (!reader->hold && reader->start > 0) {
         text->size -= reader->start;
         memmove(text->data, (char *)text->data + reader->start, text->size);
         reader->scanned -= reader->start;
+        reader->valid -= reader->start;
         reader->start = 0;
     }
-    TRY(buffer_reserve(text, reader->encoding ? BLOCK * MAX_GROWTH : BLOCK, error));
+    const size_t lacking = size - MIN(size, text->size - reader->start);
+    return buffer_reserve(text, lacking + (reader->encoding ? BLOCK * MAX_GROWTH : BLOCK), error);
+}
+
+static void take_block(line_reader *reader) {
+    buffer *text = &reader->text;
     if (reader->encoding) {
-        TRY(read_block(reader, reader->raw + reader->raw_size, BLOCK - reader->raw_size,
-                       &reader->raw_size, error));
+        read_block(reader, reader->raw + reader->raw_size, BLOCK - reader->raw_size,
+                   &reader->raw_size);
         decode(reader);
     } else {
-        TRY(read_block(reader, (char *)text->data + text->size, BLOCK, &text->size, error));
+        read_block(reader, (char *)text->data + text->size, BLOCK, &text->size);
     }
     if (!reader->line_end && memchr(text->data, '\r', text->size))
         reader->line_end = memchr(text->data, '\n', text->size) ? '\n' : '\r';
     if (!reader->line_end)
         reader->line_end = '\n';
-    return EMO_OK;
+}
+
+static emo_status fill(line_reader *reader, emo_error *error) {
+    TRY(line_reader_make_room(reader, 0, error));
+    if (!reader->failure)
+        take_block(reader);
+    const emo_error *failure = reader->failure;
+    return failure ? FAIL(error, failure->status, "%s", failure->message) : EMO_OK;
+}
+
+size_t line_reader_fetch(line_reader *reader, size_t size) {
+    while (reader->text.size - reader->start < size && !reader->ended && !reader->undecodable &&
+           !reader->failure)
+        take_block(reader);
+    return reader->text.size - reader->start;
 }
 
 /* Whether the next line, the end of the file or an error is in hand. `scanned` stops at the end. */
@@ -107,27 +142,44 @@ static bool line_in_hand(line_reader *reader) {
            reader->scanned - reader->start > MAX_ROW_BYTES;
 }
 
-/* And without a zero byte. Most lines are, and GLib looks at one byte at a time. */
-static bool is_ascii(const char *bytes, size_t size) {
+enum { ASCII_STEP = 32 };
+
+/* And without a zero byte. Most bytes are, and GLib looks at one at a time. */
+static bool step_is_ascii(const char *bytes) {
     const uint64_t ones = UINT64_MAX / 255;
     uint64_t seen = 0, word;
-    if (size < sizeof word)
-        return false;
-    for (size_t at = 0; at < size; at += sizeof word) {
-        memcpy(&word, bytes + MIN(at, size - sizeof word), sizeof word);
+    for (size_t at = 0; at < ASCII_STEP; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
         seen |= word | (word - ones);
     }
     return (seen & ones << 7) == 0;
 }
 
-static emo_status check_line(const line_reader *reader, const input_line *line, emo_error *error) {
+/* Whether all is UTF-8 up to the end of the line in hand. It looks some lines further. */
+static bool line_is_valid(line_reader *reader) {
+    enum { FURTHER = 4096 };
+    if (reader->valid > reader->scanned)
+        return true;
+    const char *text = reader->text.data, *at = text + reader->valid;
+    const char *end = text + MIN(reader->scanned + FURTHER, reader->text.size);
+    for (const char *before = NULL; at != before;) {
+        while (end - at >= ASCII_STEP && step_is_ascii(at))
+            at += ASCII_STEP;
+        before = at;
+        g_utf8_validate_len(before, MIN(end - before, ASCII_STEP), &at);
+    }
+    reader->valid = (size_t)(at - text);
+    return reader->valid >= reader->scanned;
+}
+
+static emo_status check_line(line_reader *reader, const input_line *line, emo_error *error) {
     if (line->size > MAX_ROW_BYTES)
         return FAIL(error, EMO_BAD_INPUT, "line %zu is longer than the limit of %d MiB",
                     line->number, MAX_ROW_BYTES >> 20);
     if (reader->undecodable && reader->scanned == reader->text.size)
         return FAIL(error, EMO_BAD_INPUT, "line %zu is not %s; pass another --encoding",
                     line->number, reader->encoding);
-    if (is_ascii(line->bytes, line->size) || g_utf8_validate_len(line->bytes, line->size, NULL))
+    if (line_is_valid(reader))
         return EMO_OK;
     if (memchr(line->bytes, 0, line->size))
         return FAIL(error, EMO_BAD_INPUT,
@@ -198,8 +250,9 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
             g_iconv(reader->decoder, NULL, NULL, NULL, NULL);
         reader->text.size = reader->raw_size = 0;
         reader->ended = reader->undecodable = false;
+        g_clear_pointer(&reader->failure, g_free);
     }
-    reader->start = reader->scanned = reader->number = 0;
+    reader->start = reader->scanned = reader->valid = reader->number = 0;
     reader->hold = reader->hold && !last;
     if (reader->tap)
         g_string_truncate(reader->tap, 0);
@@ -214,8 +267,17 @@ void line_reader_tap(line_reader *reader, GString *copy) {
 }
 
 const char *line_reader_ahead(const line_reader *reader, size_t *size) {
-    *size = reader->line_end == '\n' ? reader->text.size - reader->start : 0;
+    *size = reader->text.size - reader->start;
     return (const char *)reader->text.data + reader->start;
+}
+
+void line_reader_skip(line_reader *reader, const char *to, size_t number) {
+    reader->start = reader->scanned = reader->valid = (size_t)(to - (char *)reader->text.data);
+    reader->number = number;
+}
+
+char line_reader_line_end(const line_reader *reader) {
+    return reader->line_end;
 }
 
 size_t line_reader_count(const line_reader *reader) {

@@ -19,6 +19,9 @@ typedef struct input_line {
 emo_status line_reader_open(const char *path, const char *encoding, const progress *listener,
                             line_reader **out, emo_error *error);
 
+/* The lines from `start` up to `end`, which are borrowed. It cannot be rewound. */
+line_reader *line_reader_over(const char *start, const char *end, char line_end);
+
 /* Before any line is read: the first line or more, unchecked, with a NUL after it. */
 emo_status line_reader_peek(line_reader *reader, const char **bytes, size_t *size,
                             emo_error *error);
@@ -36,9 +39,22 @@ emo_status line_reader_rewind(line_reader *reader, size_t number, bool last, emo
  * that first. */
 void line_reader_tap(line_reader *reader, GString *copy);
 
-/* What is in memory past the last line read, unchecked; nothing unless line feeds end its lines. It
- * is valid until a line is read. */
+/* What is in memory past the last line read, unchecked. It is valid until a line is read or room is
+ * made. */
 const char *line_reader_ahead(const line_reader *reader, size_t *size);
+
+/* Makes room for `size` bytes ahead. */
+emo_status line_reader_make_room(line_reader *reader, size_t size, emo_error *error);
+
+/* Reads on into that room, so that nothing moves, and returns how much is ahead. A failure waits
+ * until the lines before it have been read. */
+size_t line_reader_fetch(line_reader *reader, size_t size);
+
+/* Passes over what is ahead up to `to`, where line `number` has just ended. */
+void line_reader_skip(line_reader *reader, const char *to, size_t number);
+
+/* The byte that ends lines, once anything has been read. */
+char line_reader_line_end(const line_reader *reader);
 
 /* The number of the last line read. */
 size_t line_reader_count(const line_reader *reader);

@@ -5,14 +5,18 @@
 #include "corpus/cell.h"
 
 record *record_new(void) {
-    record *row = g_new0(record, 1);
+    record *row = g_new(record, 1); /* most of `cells` is never touched */
+    row->line = row->count = row->used = 0;
+    row->scratch = g_string_new("");
     row->bytes = g_string_new("");
     return row;
 }
 
 void record_free(record *row) {
-    if (row)
-        g_string_free(row->bytes, true);
+    if (!row)
+        return;
+    g_string_free(row->bytes, true);
+    g_string_free(row->scratch, true);
     g_free(row);
 }
 
@@ -51,7 +55,7 @@ void record_replace(record *row, size_t column, const char *cell) {
 }
 
 void record_join(record *row, size_t first, size_t extra, char separator) {
-    g_autoptr(GString) joined = g_string_new(record_cell(row, first));
+    GString *joined = g_string_assign(row->scratch, record_cell(row, first));
     for (size_t i = 1; i <= extra; i++)
         g_string_append_printf(joined, "%c%s", separator, record_cell(row, first + i));
     row->count -= extra;

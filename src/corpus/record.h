@@ -12,6 +12,7 @@ typedef struct record {
     size_t count; /* of cells; past MAX_COLUMNS they are counted but not kept */
     size_t used;  /* one more than the index of the last cell that is not empty */
     GString *bytes;
+    GString *scratch; /* for a format that has to rewrite a cell */
     struct {
         int start, size; /* start is -1 for a cell that is absent, like JSON's null */
     } cells[MAX_COLUMNS];

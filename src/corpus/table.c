@@ -196,6 +196,18 @@ emo_status table_next(table *source, emo_error *error) {
     return status;
 }
 
+bool table_is_only_lines(const table *source) {
+    return !source->held.data && source->format != &xlsx_format && source->format != &bare_format;
+}
+
+table table_over(const table *source, line_reader *lines, record *row) {
+    table part = *source;
+    part.lines = lines;
+    part.row = row;
+    part.listener = NULL;
+    return part;
+}
+
 bool table_row_is_header(const table *source) {
     if (!source->has_header || source->names->len < 2)
         return false;
@@ -221,7 +233,6 @@ void table_free(table *source) {
     if (!source)
         return;
     line_reader_free(source->lines);
-    parsed_lines_clear(&source->ahead);
     buffer_clear(&source->held);
     g_array_unref(source->files);
     record_free(source->row);

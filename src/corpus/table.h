@@ -4,7 +4,6 @@
 #define EMO_CORPUS_TABLE_H
 
 #include "corpus/delimited.h"
-#include "corpus/json_row.h"
 #include "corpus/known.h"
 #include "corpus/options.h"
 
@@ -48,7 +47,6 @@ struct table {
     size_t first_line;          /* of the data */
     dialect style;              /* of a delimited file */
     size_t spill;               /* from 1: the column that takes a row's extra cells, if any */
-    parsed_lines ahead;         /* of JSON Lines */
 
     /* A format that has no lines holds its rows here, and reads on from `held_at`. */
     buffer held;
@@ -81,6 +79,12 @@ emo_status table_rewind(table *source, bool last, emo_error *error);
 
 /* Reads `source->row`, whose `line` is 0 at the end. */
 emo_status table_next(table *source, emo_error *error);
+
+/* Whether its rows follow from the lines of one file alone, so that parts can be read apart. */
+bool table_is_only_lines(const table *source);
+
+/* Such a table with other lines, and another record for its rows. It owns nothing. */
+table table_over(const table *source, line_reader *lines, record *row);
 
 /* Whether the current row is a copy of the header, as in files that were joined end to end. */
 bool table_row_is_header(const table *source);

@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "text/json_scan.h"
+#include "store/json_scan.h"
 
 /* The memory that a file's text and the tables made from it take, for each of its bytes. */
 enum { TABLES_PER_BYTE = 8 };
@@ -64,6 +64,27 @@ static emo_status scan_outcome(const json_scan *scan, const char *contents, emo_
     return EMO_OK;
 }
 
+static json_scan scan_of(const char *contents) {
+    return (json_scan){.at = contents, .end = contents + strlen(contents)};
+}
+
+static span scan_string(json_scan *scan, GString *room) {
+    size_t size;
+    const char *text = scan_text(scan, room, &size);
+    return (span){text, text + size};
+}
+
+/* Takes the colon too. */
+static span scan_key(json_scan *scan, GString *room) {
+    const span key = scan_string(scan, room);
+    scan_expect(scan, ':');
+    return key;
+}
+
+static bool span_is(span text, const char *word) {
+    return span_length(text) == strlen(word) && memcmp(text.start, word, strlen(word)) == 0;
+}
+
 static emo_status add_piece(tokenizer_files *files, span piece, double id, emo_error *error) {
     if (id < 0 || id >= TOKENIZER_MAX_ID || id != (int32_t)id)
         return FAIL(error, EMO_BAD_INPUT, "a token's id is not a whole number from 0 to %d",
@@ -78,25 +99,25 @@ static emo_status add_piece(tokenizer_files *files, span piece, double id, emo_e
 
 /* {"piece": id, ...} */
 static emo_status scan_ids(tokenizer_files *files, json_scan *scan, emo_error *error) {
-    g_autoptr(GString) piece = g_string_new(NULL);
+    g_autoptr(GString) room = g_string_new(NULL);
     for (bool more = scan_open(scan, '{'); more; more = scan_more(scan, '}')) {
-        scan_key(scan, piece);
+        const span piece = scan_key(scan, room);
         const double id = scan_number(scan);
-        TRY(add_piece(files, span_of(piece), id, error));
+        TRY(add_piece(files, piece, id, error));
     }
     return EMO_OK;
 }
 
 /* [["piece", score], ...] */
 static emo_status scan_scores(tokenizer_files *files, json_scan *scan, emo_error *error) {
-    g_autoptr(GString) piece = g_string_new(NULL);
+    g_autoptr(GString) room = g_string_new(NULL);
     for (bool more = scan_open(scan, '['); more; more = scan_more(scan, ']')) {
         scan_expect(scan, '[');
-        scan_string(scan, g_string_truncate(piece, 0));
+        const span piece = scan_string(scan, room);
         scan_expect(scan, ',');
         const double score = scan_number(scan);
         scan_expect(scan, ']');
-        TRY(add_piece(files, span_of(piece), files->scores->len, error));
+        TRY(add_piece(files, piece, files->scores->len, error));
         g_array_append_val(files->scores, score);
     }
     return EMO_OK;
@@ -124,14 +145,14 @@ static emo_status add_spaced_merge(tokenizer_files *files, GString *text, emo_er
 
 /* ["left right", ...] or [["left", "right"], ...] */
 static emo_status scan_merges(tokenizer_files *files, json_scan *scan, emo_error *error) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL), room = g_string_new(NULL);
     for (bool more = scan_open(scan, '['); more; more = scan_more(scan, ']')) {
         const bool paired = scan_peek(scan) == '[' && scan_open(scan, '[');
-        scan_string(scan, g_string_truncate(text, 0));
+        span_append(g_string_truncate(text, 0), scan_string(scan, room));
         const size_t split = text->len;
         if (paired) {
             scan_expect(scan, ',');
-            scan_string(scan, text);
+            span_append(text, scan_string(scan, room));
             scan_expect(scan, ']');
         }
         if (!scan->failed)
@@ -150,26 +171,25 @@ typedef struct parted_json {
 } parted_json;
 
 static void part_model(json_scan *scan, parted_json *parts) {
-    g_autoptr(GString) key = g_string_new(NULL);
+    g_autoptr(GString) room = g_string_new(NULL);
     for (bool more = scan_open(scan, '{'); more; more = scan_more(scan, '}')) {
-        scan_key(scan, key);
-        const span value = scan_skip(scan);
-        const bool is_vocab = g_str_equal(key->str, "vocab");
-        if (!is_vocab && !g_str_equal(key->str, "merges"))
+        const span key = scan_key(scan, room);
+        const char *value = scan_skip(scan);
+        const bool is_vocab = span_is(key, "vocab");
+        if (!is_vocab && !span_is(key, "merges"))
             continue;
-        (is_vocab ? &parts->vocab : &parts->merges)->at = value.start;
-        span_append(parts->rest, (span){parts->copied, value.start});
+        *(is_vocab ? &parts->vocab : &parts->merges) = (json_scan){.at = value, .end = scan->end};
+        span_append(parts->rest, (span){parts->copied, value});
         g_string_append(parts->rest, "null");
-        parts->copied = value.end;
+        parts->copied = scan->at;
     }
 }
 
 static emo_status part_json(const char *contents, parted_json *parts, emo_error *error) {
-    g_autoptr(GString) key = g_string_new(NULL);
-    json_scan scan = {.at = contents};
+    g_autoptr(GString) room = g_string_new(NULL);
+    json_scan scan = scan_of(contents);
     for (bool more = scan_open(&scan, '{'); more; more = scan_more(&scan, '}')) {
-        scan_key(&scan, key);
-        if (g_str_equal(key->str, "model"))
+        if (span_is(scan_key(&scan, room), "model"))
             part_model(&scan, parts);
         else
             scan_skip(&scan);
@@ -224,7 +244,7 @@ static emo_status read_vocab_and_merges(tokenizer_files *files, const char *fold
                                         emo_error *error) {
     g_autofree char *vocab = NULL;
     TRY(read_text(files, folder, "vocab.json", &vocab, error));
-    json_scan scan = {.at = vocab};
+    json_scan scan = scan_of(vocab);
     TRY(scan_ids(files, &scan, error));
     TRY(scan_outcome(&scan, vocab, error));
 

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "corpus/bounds.h"
-#include "corpus/canonical.h"
+#include "corpus/text_hash.h"
 #include "reading.h"
 
 static void every_variation_reads_like_the_clean_file(void **state) {
@@ -128,11 +128,11 @@ static void long_json_lines_read_like_their_table(void **state) {
 }
 
 /* The rows, or the error, when `line` follows those from which the columns are taken. */
-static char *outcome_of_json_line(const char *line, const char *line_end) {
+static char *outcome_of_json_line(const char *line, const char *earlier) {
     g_autoptr(GString) json = g_string_new("");
     for (int r = 0; r < 1000; r++)
-        g_string_append(json, "{\"label\":2,\"text\":\"a\"}\n");
-    g_string_append(g_string_append(json, line), line_end);
+        g_string_append(json, earlier);
+    g_string_append(json, line);
     AUTO(corpus) data = NULL;
     emo_error error;
     const data_options *options = OPTIONS(.text = "text", .label = "label");
@@ -141,11 +141,12 @@ static char *outcome_of_json_line(const char *line, const char *line_end) {
                : g_strdup(error.message);
 }
 
-/* A last line without a line feed goes to Jansson whole, and other usual lines do not. */
+/* A line goes to Jansson whole unless it has the keys of the first, in their order. */
 static void a_damaged_json_line_reads_as_jansson_reads_it(void **state) {
     (void)state;
-    static const char *const LINES[] = {"{\"label\":1,\"text\": \"é b\"} ",
-                                        "{\"label\":\"1\",\"text\":\"\\tb\"}"};
+    static const char *const LINES[] = {
+        "{\"label\":10,\"text\": \"é b\"} ",
+        "{\"label\":\"1\",\"text\":\"\\tb\\ud83d\\ude00 \\u0001\"}"};
     for (size_t i = 0; i < COUNT_OF(LINES); i++)
         for (gssize at = 0; LINES[i][at]; at++)
             for (int damage = 0; damage < 3; damage++) {
@@ -154,13 +155,15 @@ static void a_damaged_json_line_reads_as_jansson_reads_it(void **state) {
                     g_string_insert_c(line, at, damage == 1 ? LINES[i][at] : '\t');
                 else
                     g_string_erase(line, at, 1);
-                g_autofree char *ours = outcome_of_json_line(line->str, "\n");
-                g_autofree char *whole = outcome_of_json_line(line->str, "");
+                g_autofree char *ours =
+                    outcome_of_json_line(line->str, "{\"label\":2,\"text\":\"a\"}\n");
+                g_autofree char *whole =
+                    outcome_of_json_line(line->str, "{\"text\":\"a\",\"label\":2}\n");
                 assert_string_equal(ours, whole);
             }
 }
 
-/* Texts are taken eight bytes at a time where they can be, so each character is tried in each
+/* Texts are taken sixteen bytes at a time where they can be, so each character is tried in each
  * place. */
 static void case_and_spacing_do_not_change_a_wording(void **state) {
     (void)state;

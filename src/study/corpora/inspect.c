@@ -104,7 +104,7 @@ static void report_columns(const corpus *data, study_output *output) {
 }
 
 static emo_status report_units(const corpus *data, study_output *output, emo_error *error) {
-    AUTO_FREE size_t *sizes = NULL;
+    AUTO_FREE uint32_t *sizes = NULL;
     TRY_ALLOC(sizes, data->unit_count, error);
     size_t largest = 0;
     for (size_t r = 0; r < data->rows; r++) {

@@ -1,14 +1,14 @@
-#include "text/json_scan.h"
+#include "store/json_scan.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 char scan_peek(json_scan *scan) {
-    if (scan->failed)
-        return '\0';
-    while (g_ascii_isspace(*scan->at))
-        scan->at++;
-    return *scan->at;
+    for (; !scan->failed && scan->at < scan->end; scan->at++)
+        if (*scan->at != ' ' && *scan->at != '\n' && *scan->at != '\r' && *scan->at != '\t')
+            return *scan->at;
+    return '\0';
 }
 
 static bool take(json_scan *scan, char wanted) {
@@ -35,7 +35,7 @@ bool scan_more(json_scan *scan, char bracket) {
 
 /* A UTF-16 unit written \uXXXX. */
 static gunichar read_unit(json_scan *scan) {
-    scan->failed |= strncmp(scan->at, "\\u", 2) != 0;
+    scan->failed |= scan->end - scan->at < 6 || strncmp(scan->at, "\\u", 2) != 0;
     gunichar unit = 0;
     for (int i = 2; i < 6 && !scan->failed; i++) {
         scan->failed = !g_ascii_isxdigit(scan->at[i]);
@@ -48,7 +48,8 @@ static gunichar read_unit(json_scan *scan) {
 static gunichar read_escape(json_scan *scan) {
     static const char letters[] = "\"\\/bfnrt";
     static const char meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = scan->at[1] ? strchr(letters, scan->at[1]) : NULL;
+    const char *letter =
+        scan->end - scan->at > 1 ? memchr(letters, scan->at[1], sizeof letters - 1) : NULL;
     if (letter) {
         scan->at += 2;
         return (gunichar)meanings[letter - letters];
@@ -63,24 +64,43 @@ static gunichar read_escape(json_scan *scan) {
     return scan->failed ? '?' : c;
 }
 
-void scan_string(json_scan *scan, GString *out) {
-    scan_expect(scan, '"');
-    while (!scan->failed) {
-        const char *start = scan->at;
-        while (*scan->at && *scan->at != '"' && *scan->at != '\\')
-            scan->at++;
-        span_append(out, (span){start, scan->at});
-        if (*scan->at != '\\')
-            break;
-        unicode_append(out, read_escape(scan));
+/* Where the bytes of a string that stand for themselves end. */
+static const char *plain_end(const char *at, const char *end) {
+    typedef guchar bytes __attribute__((vector_size(16)));
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    for (bytes some; end - at >= (ptrdiff_t)sizeof some; at += sizeof some) {
+        memcpy(&some, at, sizeof some);
+        const halves stops = (halves)((some == '"') | (some == '\\') | (some < ' '));
+        if (stops[0] | stops[1])
+            return at + (stops[0] ? 0 : 8) +
+                   __builtin_ctzll(GUINT64_FROM_LE(stops[0] ? stops[0] : stops[1])) / 8;
     }
-    scan_expect(scan, '"');
+    while (at < end && *at != '"' && *at != '\\' && (guchar)*at >= ' ')
+        at++;
+    return at;
 }
 
-void scan_key(json_scan *scan, GString *key) {
-    g_string_truncate(key, 0);
-    scan_string(scan, key);
-    scan_expect(scan, ':');
+const char *scan_text(json_scan *scan, GString *room, size_t *size) {
+    scan_expect(scan, '"');
+    const char *const first = scan->at;
+    for (const char *start = first; !scan->failed; start = scan->at) {
+        scan->at = plain_end(start, scan->end);
+        const bool closed = scan->at < scan->end && *scan->at == '"';
+        *size = (size_t)(scan->at - start);
+        scan->at += closed;
+        if (closed && start == first)
+            return first;
+        g_string_append_len(start == first ? g_string_truncate(room, 0) : room, start,
+                            (gssize)*size);
+        *size = room->len;
+        if (closed)
+            return room->str;
+        scan->failed = scan->at == scan->end || *scan->at != '\\';
+        if (!scan->failed)
+            g_string_append_unichar(room, read_escape(scan));
+    }
+    *size = 0;
+    return "";
 }
 
 double scan_number(json_scan *scan) {
@@ -93,15 +113,15 @@ double scan_number(json_scan *scan) {
     return value;
 }
 
-span scan_skip(json_scan *scan) {
+const char *scan_skip(json_scan *scan) {
     scan_peek(scan);
     const char *start = scan->at;
     const char *at = start;
     bool quoted = false;
-    for (size_t depth = 0; *at && !scan->failed; at++) {
+    for (size_t depth = 0; at < scan->end && !scan->failed; at++) {
         if (quoted) {
             quoted = *at != '"';
-            at += *at == '\\' && at[1];
+            at += *at == '\\' && at + 1 < scan->end;
         } else if (*at == '"') {
             quoted = true;
         } else if (*at == '[' || *at == '{') {
@@ -113,6 +133,6 @@ span scan_skip(json_scan *scan) {
         }
     }
     scan->at = at;
-    scan->failed |= !*at;
-    return (span){start, at};
+    scan->failed |= at == scan->end;
+    return start;
 }
