@@ -93,7 +93,6 @@ def _execute(kind: type[R], command: str, given: Options) -> R:
             if takes(table["output"], "FILE"):
                 options["output"] /= table["output"]["value"].replace("FILE", command)
         job = Job(command, options)
-        job.watcher.resumable = not in_memory
         outcome = job.run()
         if not in_memory:
             files = FolderFiles(Path(options["output"])) if "output" in options else {}

@@ -80,6 +80,20 @@ for _name, (_returns, *_takes) in _SIGNATURES.items():
     getattr(lib, _name).argtypes = _takes
 
 
+def _start_openmp() -> None:
+    """scikit-learn sets a variable that keeps LLVM's OpenMP from starting anew after a fork.
+
+    A child would then wait for its parent's threads. OpenMP reads the variable at its first call.
+    """
+    hidden = os.environ.pop("KMP_INIT_AT_FORK", None)
+    lib.omp_get_max_threads()
+    if hidden is not None:
+        os.environ["KMP_INIT_AT_FORK"] = hidden
+
+
+_start_openmp()
+
+
 def decode(text: bytes) -> str:
     return text.decode(errors="replace")
 

@@ -1,36 +1,29 @@
 """Running a long call of the library with a progress bar, so that Ctrl-C stops it."""
 
-import re
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
 from ._library import ProgressFn, decode, printable, reword
+from ._workers import submit
 
 T = TypeVar("T")
 
 POLL_SECONDS, FIRST_DRAW_SECONDS, LOG_SECONDS = 0.1, 0.3, 10.0
-
-# The library does not know that a temporary folder will be removed.
-PROMISE_TO_RESUME = re.compile(r"Stop at any time; the same command.*|^The same command goes on.*")
-NO_RESUMING = "Only a command with `output` can be stopped and resumed."
 
 
 class Watcher:
     """The library works on a thread of its own, while the caller's thread draws and waits.
 
     So KeyboardInterrupt is raised in Python code, never within a callback that would swallow it.
-    And OpenMP's threads end with that thread, so the process may fork afterwards.
     """
 
     def __init__(self, quiet: bool) -> None:
         self.notes: list[str] = []
-        self.resumable = True
         self._quiet = quiet
         self._stopping = False
         self._waiting_notes: deque[bytes] = deque()
@@ -40,16 +33,7 @@ class Watcher:
 
     def run(self, call: Callable[[Any], T]) -> T:
         """`call` is given the emo_progress_fn. It must keep alive all that the library uses."""
-        outcome: Future[T] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(call(ProgressFn(self._on_progress)))
-            except BaseException as failure:
-                outcome.set_exception(failure)
-
-        worker = threading.Thread(target=work, name="emotopic", daemon=True)
-        worker.start()
+        outcome = submit(lambda: call(ProgressFn(self._on_progress)))
         try:
             while not wait([outcome], POLL_SECONDS).done:
                 self._show_notes()
@@ -57,7 +41,7 @@ class Watcher:
         finally:
             self._stopping = True
             self._close_bar()
-            worker.join()  # a second Ctrl-C leaves the job to stop by itself
+            wait([outcome])  # a second Ctrl-C leaves the job to stop by itself
             self._show_notes()
         return outcome.result()
 
@@ -70,8 +54,7 @@ class Watcher:
 
     def _show_notes(self) -> None:
         while self._waiting_notes:
-            note = reword(decode(self._waiting_notes.popleft()))
-            self.notes.append(note if self.resumable else PROMISE_TO_RESUME.sub(NO_RESUMING, note))
+            self.notes.append(reword(decode(self._waiting_notes.popleft())))
             if not self._quiet:
                 tqdm.write(self.notes[-1], file=sys.stderr)
 

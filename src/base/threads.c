@@ -27,9 +27,12 @@ static int try_threads(pthread_t *threads, int count) {
 
 emo_status threads_start(emo_error *error) {
     enum { FIRST_BYTES = 1 << 20 };
+    static _Thread_local int started; /* OpenMP keeps a thread's team between its calls */
     const int team = omp_get_max_threads();
     if (!memory_has_room(FIRST_BYTES, 1))
         return FAIL_MEMORY(error, "starting");
+    if (team == started)
+        return EMO_OK;
     AUTO_FREE pthread_t *threads = NULL;
     TRY_ALLOC(threads, team, error);
     const int failure = try_threads(threads, team - 1);
@@ -41,5 +44,6 @@ emo_status threads_start(emo_error *error) {
     {
 #pragma omp barrier
     }
+    started = team;
     return EMO_OK;
 }

@@ -6,11 +6,13 @@ import pickle
 import signal
 import sys
 import threading
+import weakref
 
 import emotopic
 import numpy as np
 import pandas as pd
 import pytest
+from emotopic import _workers
 
 COLUMNS = {"text": "body", "label": "mood"}
 QUICK = {"topic": "place", "methods": "baseline", "epochs": 2}
@@ -276,8 +278,25 @@ def test_progress_shows_and_ctrl_c_stops_the_job(events, tiny, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         emotopic.train(pd.concat([events] * 20), label="mood", **endless)
     assert "Using `text` body" in sys.stderr.getvalue() and " left" in sys.stderr.getvalue()
-    assert "Only a command with `output` can be stopped" in sys.stderr.getvalue()
-    assert "emotopic" not in [thread.name for thread in threading.enumerate()]
+    assert "A rerun with the same `output` goes on" in sys.stderr.getvalue()
+    assert len(_workers._idle) == working_threads()
+
+
+def working_threads():
+    return sum(thread.name == "emotopic" for thread in threading.enumerate())
+
+
+def test_calls_share_a_thread_that_keeps_no_model_alive(tiny):
+    encoder = emotopic.Encoder(**tiny)
+    encoder.transform(["a dog"])
+    before = working_threads()
+    for _ in range(5):
+        encoder.transform(["a dog"])
+    assert working_threads() == before
+    freed = threading.Event()
+    weakref.finalize(encoder._loaded[-1], freed.set)
+    del encoder
+    assert freed.wait(10)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

@@ -74,10 +74,10 @@ static void estimate_time(run *now, bool fit_ended) {
     if (!fine_tuning && left < LONG_WAIT_SECONDS)
         return;
     g_autofree char *time = duration_text(left);
-    progress_note(now->listener,
-                  "Estimated time for %zu fits: about %s, or less if they stop early.%s",
-                  now->pending_count, time,
-                  now->finished->directory ? " Stop at any time; the same command resumes." : "");
+    progress_note(
+        now->listener, "Estimated time for %zu fits: about %s, or less if they stop early.%s",
+        now->pending_count, time,
+        now->finished->directory ? " If stopped, a rerun with the same --output resumes." : "");
 }
 
 /* Turns one fit's progress into the study's. */

@@ -231,7 +231,7 @@ static emo_status train_all(training_run *run, json_t *result, emo_error *error)
             continue;
         const emo_status status = train_family(run, base, error);
         if (status == EMO_INTERRUPTED)
-            progress_note(run->listener, "The same command goes on from here");
+            progress_note(run->listener, "A rerun with the same --output goes on from here");
         TRY(status);
     }
     for (guint i = 0; i < run->leftovers->len; i++)
