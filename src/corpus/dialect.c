@@ -15,17 +15,25 @@ static bool has_cell_among(const record *row, const char *const *names) {
     return false;
 }
 
+/* Above 0 if `shape` fits better than `rival`. The 1 keeps a sample that ended early from winning
+ * on a row or two. */
+static int compare_fits(const table_shape *shape, const table_shape *rival) {
+    return (int)(shape->fitting * (rival->rows + 1)) - (int)(rival->fitting * (shape->rows + 1));
+}
+
 /* A failure ends the sample, no more: a wrong separator makes good quoting look bad, and a real
- * fault is met again when the rows are read. */
-static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAMPLE_ROWS],
-                            bool *names_text, size_t *header) {
+ * fault is met again when the rows are read. So does falling behind `rival` for good. */
+static size_t sample_widths(line_reader *lines, dialect style, const table_shape *rival,
+                            size_t widths[SAMPLE_ROWS], bool *names_text, size_t *header) {
+    table_shape at_best = {.rows = SAMPLE_ROWS, .fitting = SAMPLE_ROWS};
     g_autoptr(record) row = record_new();
     size_t rows = 0;
     for (size_t bytes = 0; rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES; bytes += row->bytes->len) {
         const bool failed = delimited_next(lines, style, row, NULL) != EMO_OK;
         if (row->count > MAX_COLUMNS || (!failed && row->line))
             widths[rows++] = row->count;
-        if (failed || !row->line)
+        at_best.fitting -= row->count == 1;
+        if (failed || !row->line || (rival && rows > 1 && compare_fits(&at_best, rival) < 0))
             break;
         const bool has_text = has_cell_among(row, usual_text_names);
         *names_text |= has_text;
@@ -36,19 +44,19 @@ static size_t sample_widths(line_reader *lines, dialect style, size_t widths[SAM
     return rows;
 }
 
-static emo_status measure(line_reader *lines, dialect style, table_shape *out, emo_error *error) {
+static emo_status measure(line_reader *lines, dialect style, const table_shape *rival, table_shape *out, emo_error *error) {
     size_t widths[SAMPLE_ROWS], cut = 0, header = 0 /* from 1 */;
     bool names_text = false;
     TRY(line_reader_rewind(lines, 1, false, error));
     *out = (table_shape){.separator = style.separator,
                          .width = 1,
-                         .rows = sample_widths(lines, style, widths, &names_text, &header)};
+                         .rows = sample_widths(lines, style, rival, widths, &names_text, &header)};
     for (size_t i = 0; i < out->rows; i++) {
-        size_t alike = 0;
-        for (size_t j = 0; j < out->rows; j++)
-            alike += widths[j] == widths[i];
         cut += widths[i] > 1;
-        if (widths[i] > 1 && alike > out->fitting) {
+        size_t alike = 0;
+        for (size_t j = i; widths[i] > 1 && widths[i] != out->width && j < out->rows; j++)
+            alike += widths[j] == widths[i];
+        if (alike > out->fitting) {
             out->width = widths[i];
             out->fitting = alike;
         }
@@ -62,20 +70,30 @@ static emo_status measure(line_reader *lines, dialect style, table_shape *out, e
     return EMO_OK;
 }
 
+/* The shape is exact unless it fits worse than `rival`. */
+static emo_status try_separator(line_reader *lines, char separator, const table_shape *rival,
+                                table_shape *out, emo_error *error) {
+    const dialect quoted = {separator, QUOTING_TOLERANT};
+    if (separator != '\t' && separator != '|')
+        return measure(lines, quoted, rival, out, error);
+    /* Quotes that are mere text can hide all the rows that follow. */
+    table_shape unquoted;
+    TRY(measure(lines, (dialect){separator, QUOTING_NONE}, NULL, &unquoted, error));
+    const bool all_fit = unquoted.fitting == unquoted.rows;
+    TRY(measure(lines, quoted, all_fit ? NULL : rival, out, error));
+    if (out->rows < 2 || (all_fit && out->fitting > 0))
+        *out = unquoted;
+    return EMO_OK;
+}
+
+/* The last is tried first: that is the comma, which mostly ends the others' trials at once. */
 emo_status dialect_find_shape(line_reader *lines, const char *separators, table_shape *out,
                               emo_error *error) {
     *out = (table_shape){.separator = NO_SEPARATOR, .width = 1, .rows = 1};
-    for (const char *separator = separators; *separator; separator++) {
-        table_shape shape, unquoted;
-        TRY(measure(lines, (dialect){*separator, QUOTING_TOLERANT}, &shape, error));
-        /* Quotes that are mere text can hide all the rows that follow. */
-        if (*separator == '\t' || *separator == '|') {
-            TRY(measure(lines, (dialect){*separator, QUOTING_NONE}, &unquoted, error));
-            if (shape.rows < 2 || (unquoted.fitting == unquoted.rows && shape.fitting > 0))
-                shape = unquoted;
-        }
-        /* The 1 keeps a sample that ended early from winning on a row or two. */
-        if (shape.fitting * (out->rows + 1) > out->fitting * (shape.rows + 1))
+    for (size_t i = strlen(separators); i-- > 0;) {
+        table_shape shape;
+        TRY(try_separator(lines, separators[i], out, &shape, error));
+        if (shape.fitting > 0 && compare_fits(&shape, out) >= 0)
             *out = shape;
     }
     return EMO_OK;

@@ -130,7 +130,8 @@ static int find_row(const sample *first, const data_options *options, size_t wid
             continue;
         /* A text may read "text" too, so further down no other cell may look like a value. */
         const bool at_top = top < 0 || top == (int)r;
-        row_vote(first, r, &unopposed);
+        if (!at_top)
+            row_vote(first, r, &unopposed);
         if (row->filled >= MIN(at_top ? width - 1 : width, 2) && (at_top || unopposed))
             return (int)r;
     }

@@ -83,21 +83,47 @@ emo_status workbook_spend(workbook *book, size_t bytes, emo_error *error) {
     return EMO_OK;
 }
 
+/* Parses a block while the next is unpacked. An empty one ends the part. */
+static emo_status parse_block(packed_file *file, const char **block, size_t *size, bool threaded,
+                              xml_reading *state, emo_error *error) {
+    const int given = (int)*size;
+    void *room = XML_GetBuffer(state->parser, given + 1);
+    if (!room)
+        return FAIL_MEMORY(error, "the workbook");
+    if (given > 0)
+        memcpy(room, *block, given);
+    bool parsed = false;
+    emo_error unpacking = {EMO_OK};
+#pragma omp parallel sections if (threaded)
+    {
+#pragma omp section
+        parsed = XML_ParseBuffer(state->parser, given, given == 0) == XML_STATUS_OK;
+#pragma omp section
+        if (given > 0)
+            packed_file_read(file, block, size, &unpacking);
+    }
+    if (state->status != EMO_OK)
+        return state->status;
+    if (!parsed)
+        return FAIL(error, EMO_BAD_INPUT, "its XML is damaged (%s); save it again as xlsx",
+                    XML_ErrorString(XML_GetErrorCode(state->parser)));
+    return unpacking.status == EMO_OK ? EMO_OK
+                                      : FAIL(error, unpacking.status, "%s", unpacking.message);
+}
+
 static emo_status feed(workbook *book, packed_file *file, xml_reading *state, emo_error *error) {
-    enum { QUIET_BYTES = 4 << 20 };
+    enum { QUIET_BYTES = 4 << 20, BYTES_WORTH_THREADS = 1 << 20 };
     const size_t declared = packed_file_size(file);
     TRY(workbook_spend(book, declared, error));
-    for (size_t size = 1, done = 0; size > 0;) {
-        const char *block = NULL;
-        TRY(packed_file_read(file, &block, &size, error));
+    const char *block = NULL;
+    size_t size, done = 0;
+    TRY(packed_file_read(file, &block, &size, error));
+    for (bool last = false; !last;) {
+        last = size == 0;
         done += size;
         if (done > declared)
             TRY(workbook_spend(book, size, error));
-        if (XML_Parse(state->parser, block, (int)size, size == 0) != XML_STATUS_OK)
-            return state->status != EMO_OK ? state->status
-                                           : FAIL(error, EMO_BAD_INPUT,
-                                                  "its XML is damaged (%s); save it again as xlsx",
-                                                  XML_ErrorString(XML_GetErrorCode(state->parser)));
+        TRY(parse_block(file, &block, &size, declared >= BYTES_WORTH_THREADS, state, error));
         if (done > QUIET_BYTES)
             TRY(progress_report(book->listener, "Unpacking", (double)done,
                                 (double)MAX(done, declared), error));
