@@ -44,7 +44,8 @@ static size_t sample_widths(line_reader *lines, dialect style, const table_shape
     return rows;
 }
 
-static emo_status measure(line_reader *lines, dialect style, const table_shape *rival, table_shape *out, emo_error *error) {
+static emo_status measure(line_reader *lines, dialect style, const table_shape *rival,
+                          table_shape *out, emo_error *error) {
     size_t widths[SAMPLE_ROWS], cut = 0, header = 0 /* from 1 */;
     bool names_text = false;
     TRY(line_reader_rewind(lines, 1, false, error));

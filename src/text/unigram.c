@@ -4,6 +4,8 @@
 /* SentencePiece scores an unknown character this far below its rarest piece. */
 static const double UNKNOWN_PENALTY = 10;
 
+enum { BYTES_AHEAD = 12 };
+
 /* The best way to reach a byte of the word. */
 typedef struct path_end {
     double score;
@@ -32,6 +34,13 @@ static void extend_all(const subword_model *model, path_end *from, span rest) {
     }
 }
 
+/* A large vocabulary is not in the cache, and searches that wait one by one are slow. */
+static void expect_all(const vocabulary *pieces, span rest) {
+    const char *last = vocabulary_reach(pieces, rest).end;
+    for (const char *end = g_utf8_next_char(rest.start); end < last;)
+        vocabulary_expect(pieces, (span){rest.start, end = g_utf8_next_char(end)});
+}
+
 static void reverse(int32_t *ids, size_t count) {
     for (size_t i = 0; i < count / 2; i++) {
         const int32_t id = ids[i];
@@ -45,8 +54,11 @@ static void encode(const subword_model *model, span word, subword_work *work) {
     path_end *best = subword_nodes(work, (length + 1) * sizeof *best);
     for (size_t i = 0; i <= length; i++)
         best[i] = (path_end){0};
-    for (const char *at = word.start; at < word.end; at = g_utf8_next_char(at))
+    for (const char *at = word.start, *ahead = at; at < word.end; at = g_utf8_next_char(at)) {
+        for (; ahead < word.end && ahead - at < BYTES_AHEAD; ahead = g_utf8_next_char(ahead))
+            expect_all(model->pieces, (span){ahead, word.end});
         extend_all(model, &best[at - word.start], (span){at, word.end});
+    }
 
     const guint before = work->ids->len;
     int32_t following = NO_TOKEN;

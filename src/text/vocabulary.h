@@ -13,7 +13,7 @@ typedef struct vocabulary {
     struct vocabulary_slot *slots;
     size_t capacity; /* a power of two */
     size_t count;
-    GString *keys;
+    GString *keys;       /* the long ones */
     size_t longest[256]; /* bytes in the longest key, by its first byte */
 } vocabulary;
 
@@ -26,6 +26,9 @@ void vocabulary_add(vocabulary *self, span key, int32_t id);
 /* The id, or NO_TOKEN. */
 int32_t vocabulary_find(const vocabulary *self, span key);
 int32_t vocabulary_find_string(const vocabulary *self, const char *key);
+
+/* Starts to fetch the memory that finding `key`, which is not empty, will read. */
+void vocabulary_expect(const vocabulary *self, span key);
 
 /* Sets keys[id] for each id below `count` that has a key. */
 void vocabulary_list(const vocabulary *self, span *keys, size_t count);
