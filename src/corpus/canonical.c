@@ -96,26 +96,35 @@ static int compare_texts(const hashed_text *a, const hashed_text *b) {
     return strcmp(a->text, b->text);
 }
 
-static int compare_rows(const void *left, const void *right, void *user) {
-    const arranging *work = user;
+static int compare_copies(const void *left, const void *right, void *user) {
     const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
-    int order = compare_texts(&work->texts[a], &work->texts[b]);
-    order = order ? order : compare_besides_text(work->data, a, b);
+    const int order = compare_besides_text(((const arranging *)user)->data, a, b);
     return order ? order : a - b;
 }
 
-/* Puts a run of keys in order. `texts` gets each row's text, or NULL for a copy of the last. */
+static int compare_rows(const void *left, const void *right, void *user) {
+    const hashed_text *texts = ((const arranging *)user)->texts;
+    const int order =
+        compare_texts(&texts[*(const int32_t *)left], &texts[*(const int32_t *)right]);
+    return order ? order : compare_copies(left, right, user);
+}
+
+/* Puts a run of keys in order; nearly always they are of one text. The corpus's `texts` get each
+ * row's text, and stay NULL for a copy of the last. */
 static void order_run(arranging *work, const uint64_t *keys, size_t start, size_t end) {
+    const hashed_text *texts = work->texts;
     int32_t *order = work->data->order;
-    for (size_t i = start; i < end; i++)
-        order[i] = row_of(keys[i]);
-    if (end - start > 1)
-        qsort_r(order + start, end - start, sizeof *order, compare_rows, work);
+    bool one_text = true;
     for (size_t i = start; i < end; i++) {
-        const hashed_text *own = &work->texts[order[i]];
-        const bool is_copy = i > start && compare_texts(&work->texts[order[i - 1]], own) == 0;
-        work->data->texts[i] = is_copy ? NULL : own->text;
+        order[i] = row_of(keys[i]);
+        one_text &= i == start || compare_texts(&texts[order[start]], &texts[order[i]]) == 0;
     }
+    if (end - start > 1)
+        qsort_r(order + start, end - start, sizeof *order, one_text ? compare_copies : compare_rows,
+                work);
+    for (size_t i = start; i < end; i++)
+        if (i == start || (!one_text && compare_texts(&texts[order[i - 1]], &texts[order[i]]) != 0))
+            work->data->texts[i] = texts[order[i]].text;
 }
 
 static emo_status order_rows(arranging *work, const uint64_t *keys, emo_error *error) {

@@ -91,15 +91,16 @@ static void decode(line_reader *reader) {
 /* The room has one block more than was asked for, so that the last block fits. */
 emo_status line_reader_make_room(line_reader *reader, size_t size, emo_error *error) {
     buffer *text = &reader->text;
-    if (!reader->hold && reader->start > 0) {
+    const size_t extra = size - MIN(size, text->size - reader->start) +
+                         (reader->encoding ? BLOCK * MAX_GROWTH : BLOCK);
+    if (!reader->hold && text->size + extra > text->capacity) {
         text->size -= reader->start;
         memmove(text->data, (char *)text->data + reader->start, text->size);
         reader->scanned -= reader->start;
         reader->valid -= reader->start;
         reader->start = 0;
     }
-    const size_t lacking = size - MIN(size, text->size - reader->start);
-    return buffer_reserve(text, lacking + (reader->encoding ? BLOCK * MAX_GROWTH : BLOCK), error);
+    return buffer_reserve(text, extra, error);
 }
 
 static void take_block(line_reader *reader) {

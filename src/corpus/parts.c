@@ -88,7 +88,8 @@ emo_status parts_read(line_reader *lines, dialect style, part_job job, const pro
         TRY(line_reader_make_room(lines, fewest, error));
         if (line_reader_fetch(lines, fewest) < fewest)
             break;
-        TRY(line_reader_make_room(lines, 2 * window, error));
+        /* For this round and the next; at first for more, so that the rest is seldom moved. */
+        TRY(line_reader_make_room(lines, (done == 1 ? 6 : 2) * window, error));
         round_of_parts parts;
         cut_parts(lines, style, first, most, &parts);
         TRY(read_round(lines, job, &parts, 2 * window, error));

@@ -27,7 +27,8 @@ void record_start(record *row, size_t line) {
 }
 
 static void set_cell(record *row, size_t column, const char *bytes, size_t size) {
-    cell_trim(&bytes, &size);
+    if (size > 0 && ((signed char)bytes[0] <= ' ' || (signed char)bytes[size - 1] <= ' '))
+        cell_trim(&bytes, &size);
     const size_t start = row->bytes->len;
     g_string_set_size(row->bytes, start + size + 1);
     memcpy(row->bytes->str + start, bytes, size);

@@ -85,9 +85,9 @@ static const char *wording_of(const char *text, size_t size, GString *room, size
             continue;
         }
         end = append_ascii_wording(end, some & (PLACES < (signed char)run));
-        for (at += run; *at & 0x80; at = g_utf8_next_char(at)) {
-            const gunichar letter = g_utf8_get_char(at);
-            if (!g_unichar_isspace(letter))
+        for (at += run; *at & 0x80 || *at == ' '; at = g_utf8_next_char(at)) {
+            const gunichar letter = *at == ' ' ? ' ' : g_utf8_get_char(at);
+            if (letter != ' ' && !g_unichar_isspace(letter))
                 end += g_unichar_to_utf8(g_unichar_tolower(letter), end);
         }
     }

@@ -35,9 +35,12 @@ static void report_counts(const corpus *data, const label_set *labels, json_t *c
                           GString *summary) {
     g_autofree size_t *totals = g_new0(size_t, labels->count);
     size_t largest = 1;
-    for (size_t r = 0; r < data->rows; r++)
-        for (size_t i = 0; i < labels->count; i++)
+    for (size_t r = 0; r < data->rows; r++) {
+        if (labels->classes)
+            totals[labels->classes[r]]++;
+        for (size_t i = 0; !labels->classes && i < labels->count; i++)
             totals[i] += labels->values[r * labels->count + i] != 0;
+    }
     for (size_t i = 0; i < labels->count; i++)
         largest = MAX(largest, totals[i]);
     const int width = widest_name(labels);
