@@ -5,20 +5,21 @@
 /* A part stays in a core's cache, together with what is made of it. */
 enum {
     PART_BYTES = 64 << 10,
-    LONGEST_PART = 4 << 20,
+    LONGEST_PART = 2 << 20,
+    FEWEST_PARTS = 4,
     PARTS_PER_THREAD = 16,
     MOST_PARTS = 256,
     ROUNDS_PER_REPORT = 4,
 };
 
-/* The parts that are in memory at one time. */
+/* The parts that are in memory at one time. Each has `size` bytes or more. */
 typedef struct round_of_parts {
-    size_t count, kept;
+    size_t size, count, kept;
     const char *cuts[MOST_PARTS + 1];
 } round_of_parts;
 
-/* Where to look for the end of a row: after the next quote that seems to close a cell. */
-static const char *past_closing_quote(const char *from, const char *end, dialect style) {
+/* The first quote that seems to close a cell, or NULL. */
+static const char *closing_quote(const char *from, const char *end, dialect style) {
     for (const char *at = from; (at = memchr(at, '"', end - 1 - at)); at++) {
         const bool ends_cell = at[1] == style.separator || at[1] == '\n' || at[1] == '\r';
         if (ends_cell && at[-1] != '"' && at[-1] != style.separator && at[-1] != '\n')
@@ -27,28 +28,21 @@ static const char *past_closing_quote(const char *from, const char *end, dialect
     return NULL;
 }
 
-/* The start of a line after `from` that is unlikely to lie within quotes; NULL if there is none. */
-static const char *guess_row_start(const char *from, const char *end, dialect style,
-                                   char line_end) {
-    const char *limit = from + MIN(end - from, PART_BYTES);
-    const char *quote =
-        style.quotes == QUOTING_NONE ? NULL : past_closing_quote(from, limit, style);
-    from = quote ? quote : from;
-    const char *cut = memchr(from, line_end, end - from);
-    return cut ? cut + 1 : NULL;
-}
-
-static void cut_parts(const line_reader *lines, dialect style, size_t first_size, size_t most,
-                      round_of_parts *out) {
-    size_t size;
-    const char *at = line_reader_ahead(lines, &size), *end = at + size;
-    out->count = out->kept = 0;
-    out->cuts[0] = at;
-    for (size_t least = first_size;
-         out->count < most && (size_t)(end - at) > least &&
-         (at = guess_row_start(at + least, end, style, line_reader_line_end(lines)));
-         least = PART_BYTES)
-        out->cuts[++out->count] = at;
+/* A part ends with the line of a closing quote, or with any line if no such quote is near. */
+static void cut_parts(const line_reader *lines, dialect style, size_t most, round_of_parts *parts) {
+    size_t left;
+    const char *at = line_reader_ahead(lines, &left), *end = at + left;
+    parts->cuts[0] = at;
+    while (parts->count < most && (size_t)(end - at) > parts->size) {
+        at += parts->size;
+        const char *near = at + MIN((size_t)(end - at), parts->size);
+        const char *quote = style.quotes == QUOTING_NONE ? NULL : closing_quote(at, near, style);
+        at = quote ? quote : at;
+        at = memchr(at, line_reader_line_end(lines), end - at);
+        if (!at)
+            return;
+        parts->cuts[++parts->count] = ++at;
+    }
 }
 
 /* Keeps the parts up to the first that has a fault. The calling thread first fetches more input. */
@@ -81,19 +75,21 @@ static emo_status read_round(line_reader *lines, part_job job, round_of_parts *p
 emo_status parts_read(line_reader *lines, dialect style, part_job job, const progress *listener,
                       emo_error *error) {
     const int threads = omp_get_max_threads();
-    const size_t most = MIN(threads * PARTS_PER_THREAD, MOST_PARTS);
-    /* A part that was cut inside a row is tried again, twice as long each time. */
-    for (size_t first = PART_BYTES, done = 1; threads > 1 && first <= LONGEST_PART; done++) {
-        const size_t fewest = first + 2 * PART_BYTES, window = first + most * PART_BYTES;
-        TRY(line_reader_make_room(lines, fewest, error));
-        if (line_reader_fetch(lines, fewest) < fewest)
+    const size_t usual_window = (size_t)MIN(threads * PARTS_PER_THREAD, MOST_PARTS) * PART_BYTES;
+    /* A fault may only mean a cut inside a row. Longer parts then follow, so few rounds are lost.
+     */
+    for (size_t size = PART_BYTES, done = 1; threads > 1 && size <= LONGEST_PART; done++) {
+        const size_t least = 3 * size, window = MAX(usual_window, FEWEST_PARTS * size);
+        TRY(line_reader_make_room(lines, least, error));
+        if (line_reader_fetch(lines, least) < least)
             break;
         /* For this round and the next; at first for more, so that the rest is seldom moved. */
-        TRY(line_reader_make_room(lines, (done == 1 ? 6 : 2) * window, error));
-        round_of_parts parts;
-        cut_parts(lines, style, first, most, &parts);
+        TRY(line_reader_make_room(lines, (done == 1 ? 4 : 2) * window, error));
+        round_of_parts parts = {.size = size};
+        cut_parts(lines, style, window / size, &parts);
         TRY(read_round(lines, job, &parts, 2 * window, error));
-        first = parts.kept > 0 ? PART_BYTES : 2 * first;
+        if (parts.kept < MAX(parts.count, 1))
+            size *= 2;
         if (done % ROUNDS_PER_REPORT == 0)
             TRY(progress_report(listener, "Reading", MAX(line_reader_share(lines), 0), 1, error));
     }

@@ -127,6 +127,21 @@ static void damaged_sheets_are_refused(void **state) {
     assert_refused("a.xlsx", "PK\3\4 and no more", NO_OPTIONS, "damaged");
 }
 
+/* Long enough to be unpacked on one thread while another parses it. */
+static void a_long_sheet_reads_as_its_export(void **state) {
+    (void)state;
+    g_autoptr(GString) sheet = g_string_new("<worksheet>" HEADER),
+                       csv = g_string_new("text,label\n");
+    for (int r = 0; r < 12000; r++) {
+        g_string_append_printf(sheet, "<row>" TEXT("Café &amp; %d") TEXT("%d") "</row>", r, r % 3);
+        g_string_append_printf(csv, "Café & %d,%d\n", r, r % 3);
+    }
+    write_workbook(sheet->str, "<sst/>");
+    assert_file_refused("a.xlsx", NO_OPTIONS, "XML is damaged");
+    write_workbook(g_string_append(sheet, "</worksheet>")->str, "<sst/>");
+    assert_reads_like("a.xlsx", NO_OPTIONS, csv->str);
+}
+
 static void a_small_workbook_cannot_fill_the_memory(void **state) {
     (void)state;
     g_autofree char *text = g_strnfill(1 << 20, 'a');
@@ -216,6 +231,7 @@ int main(void) {
         cmocka_unit_test(files_of_real_writers_read_alike),
         cmocka_unit_test(sheets_are_chosen_by_name_or_number),
         cmocka_unit_test(damaged_sheets_are_refused),
+        cmocka_unit_test(a_long_sheet_reads_as_its_export),
         cmocka_unit_test(a_small_workbook_cannot_fill_the_memory),
         cmocka_unit_test(json_arrays_read_as_tables),
         cmocka_unit_test(gzip_is_read_whole_or_refused),

@@ -69,9 +69,10 @@ static void awkward_rows_read_alike(void **state) {
     for (size_t i = 0; i < COUNT_OF(line_ends); i++) {
         rng stream = rng_derive(1, "parts", i);
         g_autoptr(GString) clean = awkward_csv(FILE_BYTES, &stream);
-        g_auto(GStrv) lines = g_strsplit(clean->str, "\n", -1);
-        g_autofree char *joined = g_strjoinv(line_ends[i], lines);
-        assert_threads_agree("a.csv", g_string_assign(clean, joined),
+        g_autoptr(GString) file = g_string_new("");
+        for (const char *at = clean->str; *at; at++)
+            *at == '\n' ? g_string_append(file, line_ends[i]) : g_string_append_c(file, *at);
+        assert_threads_agree("a.csv", file,
                              OPTIONS(.group = "group", .encoding = i == 1 ? "utf-8" : NULL),
                              "repeats the header");
     }
