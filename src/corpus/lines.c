@@ -47,8 +47,9 @@ emo_status line_reader_open(const char *path, const char *encoding, const progre
 
 line_reader *line_reader_over(const char *start, const char *end, char line_end) {
     line_reader *reader = g_new(line_reader, 1);
-    *reader = (line_reader){
-        .ended = true, .text = {(char *)start, (size_t)(end - start)}, .line_end = line_end};
+    *reader = (line_reader){.ended = true,
+                            .text = {.data = (char *)start, .size = (size_t)(end - start)},
+                            .line_end = line_end};
     return reader;
 }
 

@@ -93,7 +93,7 @@ static emo_status parse_block(packed_file *file, const char **block, size_t *siz
     if (given > 0)
         memcpy(room, *block, given);
     bool parsed = false;
-    emo_error unpacking = {EMO_OK};
+    emo_error unpacking = {.status = EMO_OK};
 #pragma omp parallel sections if (threaded)
     {
 #pragma omp section
