@@ -167,6 +167,20 @@ static void check_outlier_weights(rig *r) {
     r->ops->params_free(r->stream, l.op.params);
 }
 
+/* Damaged weights are noticed by the NaNs at a model's end, so bytes must not hide them. */
+static void check_nans_get_through(rig *r) {
+    enum { INPUTS = 100 };
+    const int periods[] = {INPUTS, 7, 1};
+    for (size_t p = 0; r->precision == PRECISION_INT8 && p < 2 * COUNT_OF(periods); p++) {
+        layer l = layer_of(r, (shape){1, INPUTS, 20, ACTIVATION_NONE, false, false});
+        for (int i = 0; i < INPUTS; i += periods[p / 2])
+            l.x[i] = p % 2 ? NAN : -NAN;
+        run_forward(r, &l, false);
+        assert_true(isnan(bf16_to_float(*(uint16_t *)l.op.y)));
+        r->ops->params_free(r->stream, l.op.params);
+    }
+}
+
 /* Rows of zeros, with a few values, with more outliers than are set aside, and all alike. */
 static void check_sparse_rows(rig *r) {
     enum { INPUTS = 320 };
@@ -189,6 +203,7 @@ int main(void) {
         RIG_TEST(check_outliers, PRECISION_INT8),
         RIG_TEST(check_outlier_weights, PRECISION_INT8),
         RIG_TEST(check_sparse_rows, PRECISION_INT8),
+        RIG_TEST(check_nans_get_through, PRECISION_INT8),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

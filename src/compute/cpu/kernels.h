@@ -10,6 +10,7 @@
 #include "compute/scalar.h"
 
 enum {
+    CACHE_LINE = 64,
     MAX_LANES = 16, /* of any instruction set; scratch rows are padded to a multiple of it */
     PANEL = 64,     /* the columns of a product's right operand that are packed together */
     STRIP = 6,      /* the rows of a product that are summed together in registers */
@@ -63,12 +64,15 @@ typedef struct word_product {
     const void *b; /* [words, columns] */
     float *c;      /* [rows, columns] */
     size_t a_stride, b_stride, c_stride;
+    /* What will be needed next, or NULL. Each word of a strip fetches `ahead_step` bytes more. */
+    const void *ahead;
+    size_t ahead_step;
 } word_product;
 
-/* What becomes of a product's sums: y (+)= activation(sums + bias). */
+/* What becomes of a product's sums: y (+)= activation(sums scales + bias). */
 typedef struct product_output {
     matrix y;
-    const float *bias; /* or NULL */
+    const float *scales, *bias; /* one for each column; or NULL */
     activation activation;
     void *slopes; /* like y: the activation's derivative; or NULL */
     bool accumulate;
@@ -76,13 +80,16 @@ typedef struct product_output {
 
 enum { MAX_OUTLIERS = 8 };
 
+typedef struct outlier {
+    uint32_t column;
+    float excess;
+} outlier;
+
 /* A row of activations is step (byte - zero), plus what was cut off its few largest values. */
 typedef struct quantized_row {
-    float step;
-    int32_t zero;
-    int outliers;
-    int columns[MAX_OUTLIERS];
-    float excess[MAX_OUTLIERS];
+    float step, zero;
+    int outlier_count;
+    outlier outliers[MAX_OUTLIERS];
 } quantized_row;
 
 /* An output's weights are step (byte + rest / REST_SCALE). Only outliers are multiplied by rests.
@@ -91,7 +98,7 @@ enum { REST_SCALE = 128 };
 
 typedef struct quantized_columns {
     float *steps;
-    int32_t *totals; /* of each output's bytes */
+    float *totals;   /* of each output's bytes */
     uint32_t *rests; /* laid out like the bytes; or NULL */
 } quantized_columns;
 
@@ -186,7 +193,7 @@ typedef struct kernels {
     /* int8, only where the processor has VNNI. Rows of bytes are filled up to whole words. */
     void (*quantize)(const matrix *x, uint8_t *to, quantized_row *rows);
     void (*quantize_weights)(const matrix *weights, uint32_t *to, const quantized_columns *);
-    /* Turns a product's integer sums into real ones, in place. */
+    /* Turns a product's integer sums into real ones, in place, but for the columns' steps. */
     void (*dequantize)(const word_product *, const quantized_row *, const quantized_columns *);
 } kernels;
 

@@ -69,6 +69,7 @@ void cpu_linear(stream *queue, const linear_op *op) {
     p.b_form = set->trainable ? OPERAND_TRANSPOSED : OPERAND_PANELS;
     p.b = dense(weight->slots.value, op->type, outputs, inputs);
     p.out = (product_output){.y = dense(op->y, op->type, op->rows, outputs),
+                             .scales = weight->quantized.steps,
                              .bias = vector_of(op->params, op->bias),
                              .activation = op->activation,
                              .slopes = op->saved};

@@ -4,7 +4,7 @@
 
 /* Blocks are whole strips, and whole AMX tiles of 16 rows. */
 enum { BLOCK_MULTIPLE = 48, MAX_BLOCK_ROWS = 768 };
-enum { CACHE_LINE = 64, CACHED_WORDS = 1 << 16 };
+enum { CACHED_WORDS = 1 << 16 };
 
 typedef struct product_job {
     const kernels *loops;
@@ -28,6 +28,14 @@ static int choose_block_rows(int rows, int panels, int threads) {
         if (height <= 2 * BLOCK_MULTIPLE || 8 * (size_t)tiles >= 7 * round_up(tiles, threads))
             return height;
     }
+}
+
+/* A panel too long to stay in the cache is at least read for several strips at once. int8's strips
+ * are so quick that the calls around them count. */
+static int choose_height(const product *p, size_t cache_bytes) {
+    if (sizeof(uint32_t) * p->words * PANEL > cache_bytes / 2)
+        return BLOCK_MULTIPLE;
+    return p->precision == PRECISION_INT8 ? 4 * STRIP : STRIP;
 }
 
 /* The part of b that makes the panel. */
@@ -81,6 +89,21 @@ static void read_on(read_ahead *next) {
     }
 }
 
+/* Our tile fetches as it goes, which stalls it less than a burst between strips, but only from one
+ * stretch of memory: the next panel if that is one, and else the next strip of a. */
+static void fetch_within(word_product *part, read_ahead *next, int block_rows) {
+    if (next->rows && next->stride == next->row_bytes) {
+        const int strips = divide_up(block_rows, STRIP);
+        part->ahead = next->row;
+        part->ahead_step = min_int(CACHE_LINE, divide_up(sizeof(uint32_t) * PANEL, strips));
+        next->row += part->ahead_step * part->words * divide_up(part->rows, STRIP);
+        return;
+    }
+    read_on(next);
+    part->ahead = (const uint32_t *)part->a + STRIP * part->a_stride;
+    part->ahead_step = sizeof(uint32_t) * STRIP;
+}
+
 typedef struct tile_space {
     float *sums;
     void *panel, *onednn;
@@ -128,11 +151,14 @@ static void run_tile(const void *context, int tile, void *work) {
         part.columns = columns;
         part.b = panel;
         part.c = space.sums;
-        read_on(&next);
-        if (!shape)
+        if (shape) {
+            read_on(&next);
+            if (!onednn_multiply(shape, &part, space.onednn))
+                __atomic_store_n(job->failed, true, __ATOMIC_RELAXED);
+        } else {
+            fetch_within(&part, &next, rows);
             job->loops->multiply(&part);
-        else if (!onednn_multiply(shape, &part, space.onednn))
-            __atomic_store_n(job->failed, true, __ATOMIC_RELAXED);
+        }
         if (p->precision == PRECISION_INT8) {
             const quantized_columns scales = columns_from(p->b_columns, column, p->words);
             job->loops->dequantize(&part, p->a_rows + row, &scales);
@@ -148,9 +174,7 @@ void product_run(cpu_stream *cpu, const product *p) {
     const int rows = p->out.y.rows, columns = p->out.y.columns;
     if (rows == 0)
         return;
-    /* A panel too long to stay in the cache is at least read for several strips at once. */
     const cpu_device *place = (const cpu_device *)cpu->base.device;
-    const bool long_panel = sizeof(uint32_t) * p->words * PANEL > place->cache_bytes / 2;
     const bool by_onednn = place->onednn.precisions >> p->precision & 1 && columns >= PANEL &&
                            (size_t)rows * columns * p->words >= place->onednn.least_work;
     const int panels = divide_up(columns, PANEL);
@@ -161,7 +185,7 @@ void product_run(cpu_stream *cpu, const product *p) {
                        .panels = panels,
                        .block_rows =
                            choose_block_rows(rows, panels, by_onednn ? 1 : stream_threads()),
-                       .height = long_panel ? BLOCK_MULTIPLE : STRIP,
+                       .height = choose_height(p, place->cache_bytes),
                        .failed = &cpu->failed};
     if (by_onednn) {
         const word_product whole = rows_of(p, 0, rows < job.block_rows ? 0 : job.block_rows);

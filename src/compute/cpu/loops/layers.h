@@ -124,10 +124,6 @@ static void norm(const norm_rows *rows, int first, int count, float *work) {
     }
 }
 
-INLINE void add_to(float *sums, vec v) {
-    store_whole(sums, load_whole(sums) + v);
-}
-
 static void norm_backward(const norm_rows *rows, int first, int count, float *sums) {
     const norm_rows n = *rows;
     const norm_op op = *n.op;

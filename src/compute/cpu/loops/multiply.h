@@ -29,8 +29,8 @@ INLINE vec dot(precision kind, vec sums, vec a, vec b) {
     __asm__("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
     return sums;
 #else
-    sums += (vec)((uvec)a & 0xFFFF0000) * (vec)((uvec)b & 0xFFFF0000);
-    return sums + (vec)((uvec)a << 16) * (vec)((uvec)b << 16);
+    sums += second_halves((uvec)a) * second_halves((uvec)b);
+    return sums + first_halves((uvec)a) * first_halves((uvec)b);
 #endif
 }
 
@@ -41,6 +41,9 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
                  c_stride = p->c_stride;
     const float *b = (const float *)p->b + from * b_stride + column;
     float *c = p->c + row * c_stride + column;
+    const size_t step = p->ahead_step;
+    const char *ahead = p->ahead ? p->ahead : p->a;
+    ahead += ((size_t)row / STRIP * p->words + from) * step;
     const char *a[STRIP];
     vec sums[STRIP][TILE_VECTORS];
     EACH_ROW(r) {
@@ -52,6 +55,8 @@ INLINE void multiply_tile(precision kind, int vectors, const word_product *p, in
 
     for (size_t word = 0; word < words; word++, b += b_stride) {
         vec right[TILE_VECTORS];
+        if (vectors == TILE_VECTORS)
+            __builtin_prefetch(ahead + word * step, 0, 2);
         UNROLL for (int v = 0; v < vectors; v++) right[v] = load_whole(b + v * LANES);
         EACH_ROW(r) {
             uint32_t bits;
@@ -158,16 +163,17 @@ INLINE float finish_panel(dtype type, activation kind, bool with_slopes,
     const int rows = sums->rows;
     vec squares = {0};
     for (int c = 0; c < PANEL; c += 4 * LANES) {
-        vec bias[4];
+        vec scale[4], bias[4];
         UNROLL for (int v = 0; v < 4; v++) {
+            scale[v] = out.scales ? load_whole(out.scales + column + c + v * LANES) : splat(1);
             bias[v] = out.bias ? load_whole(out.bias + column + c + v * LANES) : splat(0);
         }
         for (int r = 0; r < rows; r++) {
             vec row_squares = {0};
             UNROLL for (int v = 0; v < 4; v++) {
-                row_squares +=
-                    finish_vector(&out, load_whole(in + r * PANEL + c + v * LANES) + bias[v],
-                                  (row + r) * out.y.stride + column + c + v * LANES, LANES);
+                row_squares += finish_vector(
+                    &out, load_whole(in + r * PANEL + c + v * LANES) * scale[v] + bias[v],
+                    (row + r) * out.y.stride + column + c + v * LANES, LANES);
             }
             squares += row_squares;
         }
@@ -188,9 +194,10 @@ static float finish(const product_output *output, const matrix *sums, int row, i
                    : finish_panel(DTYPE_BF16, ACTIVATION_GELU, false, &out, &in, row, column);
     vec squares = {0};
     for (int c = 0, left = in.columns; left > 0; c += LANES, left -= LANES) {
+        const vec scale = out.scales ? load_floats(out.scales, column + c, left) : splat(1);
         const vec bias = out.bias ? load_floats(out.bias, column + c, left) : splat(0);
         for (int r = 0; r < in.rows; r++)
-            squares += finish_vector(&out, load_floats(in.data, r * PANEL + c, left) + bias,
+            squares += finish_vector(&out, load_floats(in.data, r * PANEL + c, left) * scale + bias,
                                      (row + r) * out.y.stride + column + c, left);
     }
     return sum_lanes(squares);

@@ -68,11 +68,22 @@ static void transpose(const matrix *from, void *to, size_t stride) {
         transpose_words(true, from, to, stride);
 }
 
+/* A panel's rows lie too far apart for the processor to fetch them ahead by itself. */
+INLINE void fetch_row(const matrix *m, int row) {
+    for (size_t at = 0; row < m->rows && at < m->columns * dtype_size(m->type); at += CACHE_LINE)
+        __builtin_prefetch((const char *)row_of(m, row) + at);
+}
+
 static void pack(const matrix *from, void *to, size_t stride) {
+    enum { ROWS_AHEAD = 64 };
     const matrix m = *from;
-    for (int word = 0; word < words_of(m.type, m.rows); word++)
+    const int per_word = m.type == DTYPE_F32 ? 1 : 2;
+    for (int word = 0; word < words_of(m.type, m.rows); word++) {
+        for (int row = word * per_word; row < (word + 1) * per_word; row++)
+            fetch_row(&m, row + ROWS_AHEAD);
         for (int column = 0; column < m.columns; column += LANES)
             store_whole((uint32_t *)to + word * stride + column, (vec)words_down(&m, word, column));
+    }
 }
 
 static void convert(const matrix *from, const matrix *to) {

@@ -128,6 +128,19 @@ INLINE void store_whole(void *to, vec v) {
     store_bytes(to, sizeof v, (uvec)v);
 }
 
+INLINE void add_to(float *sums, vec v) {
+    store_whole(sums, load_whole(sums) + v);
+}
+
+/* The two bf16 values of each word. */
+INLINE vec first_halves(uvec words) {
+    return (vec)(words << 16);
+}
+
+INLINE vec second_halves(uvec words) {
+    return (vec)(words & 0xFFFF0000);
+}
+
 /* Each 16-bit value in the low half of a lane. */
 INLINE uvec load_halves(const uint16_t *from, ptrdiff_t left) {
     hvec halves;
@@ -146,13 +159,7 @@ INLINE uvec load_halves(const uint16_t *from, ptrdiff_t left) {
 #endif
 }
 
-INLINE void store_bf16(uint16_t *to, ptrdiff_t left, vec v) {
-#ifdef NATIVE_BF16
-    const hvec halves = (hvec)_mm512_cvtneps_pbh(v);
-#else
-    const uvec bits = (uvec)v;
-    const hvec halves = __builtin_convertvector((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16, hvec);
-#endif
+INLINE void store_halves(uint16_t *to, ptrdiff_t left, hvec halves) {
     if (__builtin_expect(left >= LANES, 1)) {
         memcpy(to, &halves, sizeof halves);
         return;
@@ -162,6 +169,15 @@ INLINE void store_bf16(uint16_t *to, ptrdiff_t left, vec v) {
 #else
     const hvec part = halves;
     memcpy(to, &part, 2 * (size_t)left);
+#endif
+}
+
+INLINE hvec round_to_bf16(vec v) {
+#ifdef NATIVE_BF16
+    return (hvec)_mm512_cvtneps_pbh(v);
+#else
+    const uvec bits = (uvec)v;
+    return __builtin_convertvector((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16, hvec);
 #endif
 }
 
@@ -175,7 +191,7 @@ INLINE void store(dtype type, void *array, size_t index, ptrdiff_t left, vec v) 
     if (type == DTYPE_F32)
         store_bytes((float *)array + index, 4 * left, (uvec)v);
     else
-        store_bf16((uint16_t *)array + index, left, v);
+        store_halves((uint16_t *)array + index, left, round_to_bf16(v));
 }
 
 INLINE vec load_floats(const float *array, size_t index, ptrdiff_t left) {
