@@ -227,7 +227,7 @@ struct compute_ops {
     void (*upload)(stream *, void *memory, const void *host, size_t bytes);
     emo_status (*download)(stream *, void *host, const void *memory, size_t bytes, emo_error *);
 
-    /* Has the effect of work(context), which calls only the operations below `params_read`. Under
+    /* Has the effect of work(context), which calls only the operations from `embed` on. Under
      * one key, on one stream, it must always make the same calls with the same arguments, so that a
      * back end may record them once. Releasing memory or params forgets the stream's recordings. */
     void (*replay)(stream *, uint64_t key, void (*work)(void *context), void *context);
@@ -240,6 +240,8 @@ struct compute_ops {
     /* One whole parameter. A table that is not trainable may keep `host` instead of copying it. */
     void (*params_write)(stream *, params *, int index, param_slot, const float *host);
     emo_status (*params_read)(stream *, params *, int index, param_slot, float *host, emo_error *);
+    /* Only values and forward operations will be used from now on. NULL if that frees nothing. */
+    void (*params_end_training)(stream *, params *);
 
     /* A backward operation takes the forward one's arguments and dy, the gradient of its y. */
     void (*embed)(stream *, const embed_op *);

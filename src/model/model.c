@@ -191,6 +191,12 @@ void model_free(model *network) {
     free(network);
 }
 
+void model_end_training(const model *network) {
+    stream *queue = network->stream;
+    if (queue->ops->params_end_training)
+        queue->ops->params_end_training(queue, network->params);
+}
+
 emo_status model_read_param(const model *network, int index, param_slot slot, float **values,
                             emo_error *error) {
     TRY_ALLOC(*values, model_param_size(network, index), error);
@@ -218,13 +224,19 @@ emo_status model_export(const model *network, param_slot slot, const weight_sink
     AUTO_FREE tensor_info *tensors = NULL;
     int count = 0;
     TRY(list_tensors(&network->config, &tensors, &count, error));
+    size_t largest = 0;
+    for (int i = 0; i < network->param_count; i++)
+        largest = model_param_size(network, i) > largest ? model_param_size(network, i) : largest;
+    AUTO_FREE float *values = NULL;
+    TRY_ALLOC(values, largest, error);
+    stream *queue = network->stream;
     for (const tensor_info *tensor = tensors; tensor < tensors + count; tensor++) {
         if (is_word_vectors(network, tensor)) {
             TRY(sink->write(sink->context, tensor, network->all_words, tensor_size(tensor), error));
             continue;
         }
-        AUTO_FREE float *values = NULL;
-        TRY(model_read_param(network, *param_of(network, tensor), slot, &values, error));
+        TRY(queue->ops->params_read(queue, network->params, *param_of(network, tensor), slot,
+                                    values, error));
         if (tensor->role == MODULE_WORDS && network->word_rows)
             TRY(export_words(network, slot, tensor, values, sink, error));
         else

@@ -77,6 +77,9 @@ static inline size_t model_param_size(const model *network, int index) {
 emo_status model_read_param(const model *network, int index, param_slot slot, float **values,
                             emo_error *error);
 
+/* Frees what only training needs. The model can still predict, and export its values. */
+void model_end_training(const model *network);
+
 /* Writes out one slot of a trainable model. A CNN's word vectors have only their value. */
 emo_status model_export(const model *network, param_slot slot, const weight_sink *sink,
                         emo_error *error);

@@ -8,10 +8,14 @@
 
 #define TEMPORARY_PREFIX ".emotopic-writing-"
 
+enum { BUFFER_BYTES = 1 << 20, WRITE_BEHIND_BYTES = 16 << 20 };
+
 struct atomic_file {
     char *path;
     char *temporary; /* NULL once committed, and for a device or a pipe */
     FILE *stream;
+    char *buffer;  /* the stream's */
+    size_t unsent; /* bytes written since the disk was last asked to start */
     file_use use;
     int failure; /* errno of the first failed write */
 };
@@ -80,17 +84,34 @@ emo_status atomic_file_open(const char *path, file_use use, atomic_file **out, e
         close(descriptor);
         return FAIL_MEMORY(error, path);
     }
+    file->buffer = malloc(BUFFER_BYTES); /* without it, the stream makes a small one */
+    setvbuf(file->stream, file->buffer, _IOFBF, BUFFER_BYTES);
     *out = TAKE(file);
     return EMO_OK;
+}
+
+static bool waits_for_disk(const atomic_file *file) {
+    return file->temporary && file->use == FILE_DURABLE;
+}
+
+/* The disk works while the rest is written, so that the commit has little to wait for. This is only
+ * a hint: fsync still reports any failure. */
+static void write_behind(atomic_file *file, size_t bytes) {
+    file->unsent += bytes;
+    if (file->unsent < WRITE_BEHIND_BYTES || !waits_for_disk(file))
+        return;
+    sync_file_range(fileno(file->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+    file->unsent = 0;
 }
 
 void atomic_file_write(atomic_file *file, const void *data, size_t bytes) {
     if (!file->failure && bytes > 0 && fwrite(data, 1, bytes, file->stream) != bytes)
         file->failure = errno;
+    write_behind(file, bytes);
 }
 
 emo_status atomic_file_commit(atomic_file *file, emo_error *error) {
-    const bool sync = file->temporary && file->use == FILE_DURABLE;
+    const bool sync = waits_for_disk(file);
     if (!file->failure && (fflush(file->stream) != 0 || (sync && fsync(fileno(file->stream)) != 0)))
         file->failure = errno;
     if (fclose(TAKE(file->stream)) != 0 && !file->failure)
@@ -110,6 +131,7 @@ void atomic_file_free(atomic_file *file) {
         fclose(file->stream);
     if (file->temporary)
         unlink(file->temporary);
+    free(file->buffer);
     g_free(file->temporary);
     g_free(file->path);
     g_free(file);

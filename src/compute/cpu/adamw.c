@@ -6,16 +6,6 @@
 #include <pmmintrin.h>
 #endif
 
-static adamw_span span_at(const adamw_span *all, size_t start) {
-    const size_t size = all->low ? 2 : 4, left = all->count - start;
-    return (adamw_span){.value = (char *)all->value + start * size,
-                        .low = all->low ? all->low + start : NULL,
-                        .gradient = (char *)all->gradient + start * size,
-                        .mean = all->mean + start,
-                        .variance = all->variance + start,
-                        .count = left < TASK_VALUES ? left : TASK_VALUES};
-}
-
 /* The moments of a weight that gets no gradient fade through the subnormal numbers, on which x86
  * processors are many times slower. */
 static void update(const kernels *loops, const adamw_factors *factors, adamw_span span) {
@@ -44,8 +34,7 @@ static void update_span(const void *context, int task, void *work) {
     adamw_factors factors = job->factors;
     if (item->spec.kind == PARAM_VECTOR)
         factors.keep = 1;
-    update(job->loops, &factors,
-           span_at(&item->slots, (size_t)(task - item->first_task) * TASK_VALUES));
+    update(job->loops, &factors, span_of_task(item, task - item->first_task));
 }
 
 void cpu_adamw(stream *queue, const adamw_op *op) {

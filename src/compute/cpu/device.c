@@ -135,6 +135,7 @@ static const compute_ops cpu_ops = {
     .params_free = cpu_params_free,
     .params_write = cpu_params_write,
     .params_read = cpu_params_read,
+    .params_end_training = cpu_params_end_training,
     .embed = cpu_embed,
     .embed_backward = cpu_embed_backward,
     .linear = cpu_linear,

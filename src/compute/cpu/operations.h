@@ -20,6 +20,7 @@ emo_status cpu_params_new(stream *, const param_spec *, int count, bool trainabl
 void cpu_params_free(stream *, params *);
 void cpu_params_write(stream *, params *, int index, param_slot, const float *host);
 emo_status cpu_params_read(stream *, params *, int index, param_slot, float *host, emo_error *);
+void cpu_params_end_training(stream *, params *);
 
 /* adamw.c */
 void cpu_adamw(stream *, const adamw_op *);

@@ -12,15 +12,31 @@ static size_t panel_words(const param_spec *spec) {
     return (size_t)row_words(spec) * PANEL;
 }
 
-static void lay_out_trainable(param *item, arena *block) {
+static int tasks_of(const param *item) {
+    return (int)(round_up(item->slots.count, TASK_VALUES) / TASK_VALUES);
+}
+
+adamw_span span_of_task(const param *item, int task) {
+    const adamw_span *all = &item->slots;
+    const size_t start = (size_t)task * TASK_VALUES, left = all->count - start;
+    const size_t size = all->low ? 2 : 4;
+    return (adamw_span){.value = (char *)all->value + start * size,
+                        .low = all->low ? all->low + start : NULL,
+                        .gradient = (char *)all->gradient + start * size,
+                        .mean = all->mean + start,
+                        .variance = all->variance + start,
+                        .count = left < TASK_VALUES ? left : TASK_VALUES};
+}
+
+static void lay_out_trainable(param *item, arena *block, arena *training) {
     const param_spec *spec = &item->spec;
     adamw_span *slots = &item->slots;
     const bool split = spec->kind == PARAM_MATRIX && spec->precision == PRECISION_BF16;
     slots->value = arena_take_bytes(block, slots->count * (split ? 2 : 4));
     slots->low = split ? arena_take_bytes(block, slots->count * 2) : NULL;
-    slots->gradient = arena_take_bytes(block, slots->count * (split ? 2 : 4));
-    slots->mean = arena_take_bytes(block, slots->count * 4);
-    slots->variance = arena_take_bytes(block, slots->count * 4);
+    slots->gradient = arena_take_bytes(training, slots->count * (split ? 2 : 4));
+    slots->mean = arena_take_bytes(training, slots->count * 4);
+    slots->variance = arena_take_bytes(training, slots->count * 4);
 }
 
 /* A table takes no room: it stays where the caller has it. */
@@ -35,18 +51,26 @@ static void lay_out_fixed(param *item, arena *block) {
     if (spec->precision != PRECISION_INT8)
         return;
     item->quantized.steps = arena_take_bytes(block, sizeof(float) * padded(spec->rows));
-    item->quantized.totals = arena_take_bytes(block, sizeof(int32_t) * padded(spec->rows));
+    item->quantized.totals = arena_take_bytes(block, sizeof(float) * padded(spec->rows));
     /* The great outliers sit in a few channels of the residual stream, which the widening layers
      * read. There they magnify the weights' rounding into most of int8's error. */
     if (spec->rows > spec->columns)
         item->quantized.rests = arena_take_bytes(block, bytes);
 }
 
-static size_t lay_out(cpu_params *set, void *memory) {
-    arena block = {memory, 0};
-    for (int i = 0; i < set->count; i++)
-        (set->trainable ? lay_out_trainable : lay_out_fixed)(&set->items[i], &block);
-    return block.used;
+typedef struct layout {
+    arena values, training;
+} layout;
+
+static layout lay_out(cpu_params *set) {
+    layout blocks = {{set->values, 0}, {set->training, 0}};
+    for (int i = 0; i < set->count; i++) {
+        if (set->trainable)
+            lay_out_trainable(&set->items[i], &blocks.values, &blocks.training);
+        else
+            lay_out_fixed(&set->items[i], &blocks.values);
+    }
+    return blocks;
 }
 
 static emo_status check_precisions(const device *place, const param_spec *specs, int count,
@@ -76,18 +100,17 @@ emo_status cpu_params_new(stream *queue, const param_spec *specs, int count, boo
         set->items[i] = (param){.spec = specs[i],
                                 .slots.count = (size_t)specs[i].rows * specs[i].columns,
                                 .first_task = set->tasks};
-        set->tasks += (int)(round_up(set->items[i].slots.count, TASK_VALUES) / TASK_VALUES);
+        set->tasks += tasks_of(&set->items[i]);
     }
-    const size_t bytes = lay_out(set, NULL);
-    set->block = memory_new(bytes);
-    if (!set->block) {
-        free(set);
+    const layout sizes = lay_out(set);
+    set->training = cpu_allocate(queue, sizes.training.used);
+    set->values = set->training ? cpu_allocate(queue, sizes.values.used) : NULL;
+    if (!set->values) {
+        cpu_params_free(queue, &set->base);
         return FAIL(error, EMO_NO_MEMORY, "not enough memory for a model of %zu MB",
-                    bytes / 1000000);
+                    (sizes.values.used + sizes.training.used) / 1000000);
     }
-    lay_out(set, set->block);
-    if (trainable)
-        memory_claim(cpu_of(queue), set->block, bytes);
+    lay_out(set);
     *out = &set->base;
     return EMO_OK;
 }
@@ -96,8 +119,14 @@ void cpu_params_free(stream *queue, params *set) {
     (void)queue;
     if (!set)
         return;
-    memory_free(params_of(set)->block);
+    memory_free(params_of(set)->values);
+    memory_free(params_of(set)->training);
     free(set);
+}
+
+void cpu_params_end_training(stream *queue, params *set) {
+    (void)queue;
+    memory_free(TAKE(params_of(set)->training));
 }
 
 double squared_norm(const kernels *loops, const float *x, size_t count) {
@@ -169,52 +198,65 @@ static void write_fixed(cpu_stream *cpu, param *item, const float *host) {
     }
 }
 
-static matrix slot_of(const param *item, param_slot slot) {
-    const adamw_span *slots = &item->slots;
-    const void *arrays[] = {slots->value, slots->gradient, slots->mean, slots->variance};
-    const bool halved = slots->low && (slot == SLOT_VALUE || slot == SLOT_GRADIENT);
-    return dense(arrays[slot], halved ? DTYPE_BF16 : DTYPE_F32, item->spec.rows,
-                 item->spec.columns);
+/* One slot of a trainable parameter, on its way in or out. */
+typedef struct copy_job {
+    const kernels *loops;
+    const param *item;
+    param_slot slot;
+    float *host;
+    bool reading;
+} copy_job;
+
+static void copy_split_values(const adamw_span *span, float *host, bool reading) {
+    uint16_t *high = span->value;
+    int16_t *low = span->low;
+    const size_t count = span->count;
+    if (reading) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            host[i] = join_value(high[i], low[i]);
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            split_value(host[i], &high[i], &low[i]);
+    }
+}
+
+static void copy_span(const void *context, int task, void *work) {
+    (void)work;
+    const copy_job *job = context;
+    const adamw_span span = span_of_task(job->item, task);
+    float *host = job->host + (size_t)task * TASK_VALUES;
+    if (job->slot == SLOT_VALUE && span.low) {
+        copy_split_values(&span, host, job->reading);
+        return;
+    }
+    const void *arrays[] = {span.value, span.gradient, span.mean, span.variance};
+    const dtype type = job->slot == SLOT_GRADIENT && span.low ? DTYPE_BF16 : DTYPE_F32;
+    const matrix own = dense(arrays[job->slot], type, 1, (int)span.count);
+    const matrix theirs = dense(host, DTYPE_F32, 1, own.columns);
+    job->loops->convert(job->reading ? &own : &theirs, job->reading ? &theirs : &own);
 }
 
 void cpu_params_write(stream *queue, params *all, int index, param_slot slot, const float *host) {
-    const kernels *loops = cpu_of(queue)->kernels;
-    cpu_params *set = params_of(all);
-    param *item = &set->items[index];
-    const matrix from = dense(host, DTYPE_F32, item->spec.rows, item->spec.columns);
-    const matrix to = slot_of(item, slot);
-    if (!set->trainable) {
-        write_fixed(cpu_of(queue), item, host);
-
-    } else if (slot == SLOT_VALUE && item->slots.low) {
-        uint16_t *high = to.data;
-        int16_t *low = item->slots.low;
-#pragma omp simd
-        for (size_t i = 0; i < item->slots.count; i++)
-            split_value(host[i], &high[i], &low[i]);
-    } else {
-        loops->convert(&from, &to);
-    }
+    cpu_stream *cpu = cpu_of(queue);
+    param *item = &params_of(all)->items[index];
+    if (params_of(all)->trainable)
+        run_tasks(cpu, tasks_of(item), 0, copy_span,
+                  &(copy_job){cpu->kernels, item, slot, (float *)host, .reading = false});
+    else
+        write_fixed(cpu, item, host);
     if (slot == SLOT_GRADIENT)
-        item->squared_gradient = squared_norm(loops, host, item->slots.count);
+        item->squared_gradient = squared_norm(cpu->kernels, host, item->slots.count);
 }
 
 emo_status cpu_params_read(stream *queue, params *all, int index, param_slot slot, float *host,
                            emo_error *error) {
-    const kernels *loops = cpu_of(queue)->kernels;
-    cpu_params *set = params_of(all);
-    param *item = &set->items[index];
-    if (!set->trainable)
+    cpu_stream *cpu = cpu_of(queue);
+    const param *item = &params_of(all)->items[index];
+    if (!params_of(all)->trainable)
         return FAIL(error, EMO_FAILED, "only trainable parameters can be read back");
-    const matrix from = slot_of(item, slot), to = dense(host, DTYPE_F32, from.rows, from.columns);
-    if (slot == SLOT_VALUE && item->slots.low) {
-        const uint16_t *high = from.data;
-        const int16_t *low = item->slots.low;
-#pragma omp simd
-        for (size_t i = 0; i < item->slots.count; i++)
-            host[i] = join_value(high[i], low[i]);
-    } else {
-        loops->convert(&from, &to);
-    }
+    run_tasks(cpu, tasks_of(item), 0, copy_span,
+              &(copy_job){cpu->kernels, item, slot, host, .reading = true});
     return cpu_finish(queue, error);
 }

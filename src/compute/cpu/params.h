@@ -18,7 +18,7 @@ typedef struct cpu_params {
     params base;
     bool trainable;
     int count, tasks;
-    void *block;
+    void *values, *training; /* two blocks: the second has the gradients and moments */
     param items[];
 } cpu_params;
 
@@ -35,8 +35,10 @@ static inline const float *vector_of(params *set, int index) {
     return index == NO_PARAM ? NULL : params_of(set)->items[index].slots.value;
 }
 
-/* The values in one of AdamW's tasks. */
+/* Threads update and copy a trainable parameter so many values at a time. */
 enum { TASK_VALUES = 1 << 16 };
+
+adamw_span span_of_task(const param *, int task);
 
 double squared_norm(const kernels *, const float *x, size_t count);
 

@@ -79,10 +79,6 @@ static void claim_pages(const void *memory, int task, void *work) {
         ((char *)memory)[(size_t)task * HUGE_PAGE + at] = 0;
 }
 
-void memory_claim(cpu_stream *cpu, void *memory, size_t bytes) {
-    run_tasks(cpu, (int)(bytes / HUGE_PAGE), 0, claim_pages, memory);
-}
-
 emo_status cpu_stream_new(device *place, stream **out, emo_error *error) {
     cpu_stream *cpu;
     TRY_ALLOC(cpu, 1, error);
@@ -108,10 +104,12 @@ emo_status cpu_finish(stream *queue, emo_error *error) {
     return cpu_of(queue)->failed ? FAIL_MEMORY(error, "the working space of a layer") : EMO_OK;
 }
 
+/* Fresh memory is faulted in on all threads. Left to its first use, that would stall one thread at
+ * a time and mislead the estimate of time left. */
 void *cpu_allocate(stream *queue, size_t bytes) {
     void *memory = memory_new(bytes);
     if (memory)
-        memory_claim(cpu_of(queue), memory, bytes);
+        run_tasks(cpu_of(queue), (int)(bytes / HUGE_PAGE), 0, claim_pages, memory);
     return memory;
 }
 

@@ -43,9 +43,6 @@ static inline cpu_stream *cpu_of(stream *queue) {
 /* Zeroed and aligned; on huge pages if it is large. */
 void *memory_new(size_t bytes);
 void memory_free(void *memory);
-/* Faults fresh memory in on all threads. Left to the first step, that would stall one thread at a
- * time and mislead the estimate of time left. */
-void memory_claim(cpu_stream *, void *memory, size_t bytes);
 
 /* At least `bytes`, valid until the next call; NULL once the stream has failed. */
 void *shared_scratch(cpu_stream *, size_t bytes);

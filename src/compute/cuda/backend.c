@@ -131,7 +131,7 @@ static emo_status make_pool(cuda_device *card, emo_error *error) {
     return EMO_OK;
 }
 
-emo_status emo_cuda_open_1(int index, device **out, emo_error *error) {
+emo_status emo_cuda_open_2(int index, device **out, emo_error *error) {
     cuda_device *card;
     TRY_ALLOC(card, 1, error);
     *card = (cuda_device){.base.ops = &cuda_ops, .index = index};

@@ -94,7 +94,7 @@ static inline tensor tensor_at(const params *weights, int index) {
 }
 
 /* backend.c */
-EMO_API emo_status emo_cuda_open_1(int index, device **out, emo_error *error);
+EMO_API emo_status emo_cuda_open_2(int index, device **out, emo_error *error);
 
 /* stream.c. `stream_ready` also makes the stream's card the calling thread's. */
 bool stream_ready(cuda_stream *);

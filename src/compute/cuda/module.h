@@ -7,7 +7,7 @@
 #define CUDA_MODULE_FILE "libemotopic-cuda.so"
 
 /* The number rises whenever compute.h changes, so that a stale module is refused. */
-#define CUDA_MODULE_ENTRY "emo_cuda_open_1"
+#define CUDA_MODULE_ENTRY "emo_cuda_open_2"
 
 typedef emo_status cuda_open_fn(int index, device **out, emo_error *error);
 
