@@ -100,11 +100,14 @@ static inline int model_pooled_width(const model_config *config) {
     return config->encoder.layers ? config->encoder.width : config->features;
 }
 
+/* Level 0 of the head is the pooled vector, and level i + 1 the output of hidden layer i. */
+static inline int model_level_width(const model_config *config, int level) {
+    return level ? config->head.hidden[level - 1].width : model_pooled_width(config);
+}
+
 /* The width of the vector that the output layer reads. */
 static inline int model_top_width(const model_config *config) {
-    const head_config *head = &config->head;
-    return head->hidden_count ? head->hidden[head->hidden_count - 1].width
-                              : model_pooled_width(config);
+    return model_level_width(config, config->head.hidden_count);
 }
 
 static inline int model_output_width(const model_config *config) {

@@ -2,16 +2,12 @@
 
 #include "model/dropout.h"
 
-static int level_width(const model_config *config, int level) {
-    return level ? config->head.hidden[level - 1].width : model_pooled_width(config);
-}
-
 void head_carve(const model *network, bool training, int texts, arena *memory,
                 head_buffers *buffers) {
     const head_config *head = &network->config.head;
     size_t row = 0;
     for (int level = 0; level <= head->hidden_count; level++) {
-        row = level_width(&network->config, level) * sizeof(float);
+        row = model_level_width(&network->config, level) * sizeof(float);
         buffers->values[level] = arena_take(memory, texts, row);
         if (training && (level || model_reads_tokens(&network->config)))
             buffers->d_values[level] = arena_take(memory, texts, row);
@@ -51,7 +47,7 @@ static void drop_level(const model *network, stream *queue, int level, int texts
     const dropout mask = dropout_after(MODULE_HIDDEN, level, rate, step);
     if (values)
         apply_dropout(queue, &mask, DTYPE_F32, values,
-                      (size_t)texts * level_width(&network->config, level));
+                      (size_t)texts * model_level_width(&network->config, level));
 }
 
 void head_forward(const model *network, stream *queue, const head_buffers *buffers, int texts,
@@ -86,8 +82,7 @@ void head_backward(const model *network, stream *queue, const head_buffers *buff
                                     buffers->d_from_topics, false);
         if (d_top)
             queue->ops->add_scaled(queue, d_top, buffers->d_from_topics, &step->reversal,
-                                   (size_t)texts *
-                                       level_width(&network->config, head->hidden_count));
+                                   (size_t)texts * model_top_width(&network->config));
     }
     for (int layer = head->hidden_count - 1; layer >= 0; layer--) {
         drop_level(network, queue, layer + 1, texts, step, buffers->d_values[layer + 1]);

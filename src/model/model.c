@@ -1,9 +1,6 @@
 #include "model/model.h"
 
-#include <math.h>
 #include <string.h>
-
-#include "base/random.h"
 
 enum { FUSED_PARTS = 3 };
 
@@ -72,30 +69,6 @@ static emo_status lay_out_params(model *network, const model_setup *setup,
     return EMO_OK;
 }
 
-/* Around an encoder, new weights have the spread that transformers gives them; a head on its own
- * has Glorot's, as has each window of a CNN. A bag of words starts as a logistic regression does:
- * at zero, with an output layer that passes it on. */
-static void draw(const model_setup *setup, const tensor_info *tensor, float *values) {
-    const size_t size = tensor_size(tensor);
-    if (tensor->kind == PARAM_VECTOR) {
-        for (size_t i = 0; i < size; i++)
-            values[i] = tensor->is_bias ? 0 : 1;
-        return;
-    }
-    if (setup->config.bag.vocabulary && tensor->role != MODULE_ADVERSARY) {
-        for (size_t i = 0; tensor->kind == PARAM_MATRIX && i < size; i++)
-            values[i] = i / tensor->columns == i % tensor->columns;
-        return;
-    }
-    const int taps =
-        tensor->role == MODULE_FILTERS ? CNN_NARROWEST + cnn_window_of(tensor->layer) : 1;
-    const double deviation =
-        setup->config.encoder.layers ? 0.02 : sqrt(2.0 / taps / (tensor->rows + tensor->columns));
-    rng random = rng_derive(setup->seed, "weights", tensor->layer * MODULE_ROLES + tensor->role);
-    for (size_t i = 0; i < size; i++)
-        values[i] = (float)((2 * rng_uniform(&random) - 1) * sqrt(3) * deviation);
-}
-
 static emo_status write_used_words(model *network, int index, emo_error *error) {
     const size_t width = network->config.encoder.width;
     AUTO_FREE float *used = NULL;
@@ -125,7 +98,7 @@ static emo_status load_tensor(model *network, const model_setup *setup, const te
         TRY(setup->source->find(setup->source->context, tensor, &values, error));
     if (!values) {
         TRY_ALLOC(drawn, tensor_size(tensor), error);
-        draw(setup, tensor, drawn);
+        tensor_draw(&setup->config, setup->seed, tensor, drawn);
         values = drawn;
         network->output_is_new |= tensor->role == MODULE_OUTPUT;
         if (tensor->kind == PARAM_TABLE)
@@ -151,8 +124,6 @@ static emo_status load_tensor(model *network, const model_setup *setup, const te
 }
 
 emo_status model_new(stream *queue, const model_setup *setup, model **out, emo_error *error) {
-    if (setup->trainable && setup->precision == PRECISION_INT8)
-        return FAIL(error, EMO_BAD_INPUT, "int8 cannot train; pass --precision bf16 or fp32");
     AUTO(model) network = NULL;
     TRY_ALLOC(network, 1, error);
     network->config = setup->config;

@@ -1,6 +1,5 @@
 #include "model/predictor.h"
 
-#include <math.h>
 #include <omp.h>
 
 #include "model/pass.h"
@@ -174,19 +173,4 @@ emo_status predictor_run(predictor *runner, model_inputs inputs, const int32_t *
         run_lane(runner->model, &runner->lanes[1 + omp_get_thread_num()], &work);
     }
     return work.status;
-}
-
-void logits_to_scores(task_kind kind, float *values, int count, float temperature) {
-    if (kind == TASK_MULTI)
-        for (int i = 0; i < count; i++)
-            values[i] = 1 / (1 + expf(-values[i] / temperature));
-    if (kind != TASK_SINGLE)
-        return;
-    float largest = -INFINITY, sum = 0;
-    for (int i = 0; i < count; i++)
-        largest = fmaxf(largest, values[i]);
-    for (int i = 0; i < count; i++)
-        sum += values[i] = expf((values[i] - largest) / temperature);
-    for (int i = 0; i < count; i++)
-        values[i] /= sum;
 }

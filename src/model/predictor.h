@@ -19,7 +19,4 @@ DEFINE_AUTO(predictor)
 emo_status predictor_run(predictor *runner, model_inputs inputs, const int32_t *items, size_t count,
                          float *out, const progress *listener, const char *stage, emo_error *error);
 
-/* Turns one row's logits for one target into probabilities, in place. Ratings stay as they are. */
-void logits_to_scores(task_kind kind, float *values, int count, float temperature);
-
 #endif

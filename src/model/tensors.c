@@ -1,5 +1,9 @@
 #include "model/tensors.h"
 
+#include <math.h>
+
+#include "base/random.h"
+
 typedef struct listing {
     tensor_info *out;
     int count;
@@ -74,4 +78,29 @@ int model_tensors(const model_config *config, tensor_info *out) {
     if (config->head.outputs)
         add_head(&list, &config->head, model_pooled_width(config));
     return list.count;
+}
+
+/* Around an encoder, new weights have the spread that transformers gives them; a head on its own
+ * has Glorot's, as has each window of a CNN. A bag of words starts as a logistic regression does:
+ * at zero, with an output layer that passes it on. */
+void tensor_draw(const model_config *config, uint64_t seed, const tensor_info *tensor,
+                 float *values) {
+    const size_t size = tensor_size(tensor);
+    if (tensor->kind == PARAM_VECTOR) {
+        for (size_t i = 0; i < size; i++)
+            values[i] = tensor->is_bias ? 0 : 1;
+        return;
+    }
+    if (config->bag.vocabulary && tensor->role != MODULE_ADVERSARY) {
+        for (size_t i = 0; tensor->kind == PARAM_MATRIX && i < size; i++)
+            values[i] = i / tensor->columns == i % tensor->columns;
+        return;
+    }
+    const int taps =
+        tensor->role == MODULE_FILTERS ? CNN_NARROWEST + cnn_window_of(tensor->layer) : 1;
+    const double deviation =
+        config->encoder.layers ? 0.02 : sqrt(2.0 / taps / (tensor->rows + tensor->columns));
+    rng random = rng_derive(seed, "weights", tensor->layer * MODULE_ROLES + tensor->role);
+    for (size_t i = 0; i < size; i++)
+        values[i] = (float)((2 * rng_uniform(&random) - 1) * sqrt(3) * deviation);
 }

@@ -40,6 +40,10 @@ static inline size_t tensor_size(const tensor_info *tensor) {
 /* All tensors of a model, in a fixed order. Returns their number; `out` may be NULL. */
 int model_tensors(const model_config *config, tensor_info *out);
 
+/* The values that a new tensor starts with. */
+void tensor_draw(const model_config *config, uint64_t seed, const tensor_info *tensor,
+                 float *values);
+
 typedef struct weight_source {
     /* Sets *values to the tensor in fp32, or to NULL to have it drawn at random. The values of a
      * PARAM_TABLE must outlive the model; others are done with by the next call. */

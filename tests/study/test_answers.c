@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "model/scores.h"
 #include "stats/metrics.h"
 #include "study/classifiers/answers.h"
 #include "support/check.h"

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "model/scores.h"
 #include "support/check.h"
 #include "train/toy.h"
 

@@ -18,9 +18,11 @@ void cpu_replay(stream *, uint64_t key, void (*work)(void *context), void *conte
 emo_status cpu_params_new(stream *, const param_spec *, int count, bool trainable, params **,
                           emo_error *);
 void cpu_params_free(stream *, params *);
+void cpu_params_end_training(stream *, params *);
+
+/* params_copy.c */
 void cpu_params_write(stream *, params *, int index, param_slot, const float *host);
 emo_status cpu_params_read(stream *, params *, int index, param_slot, float *host, emo_error *);
-void cpu_params_end_training(stream *, params *);
 
 /* adamw.c */
 void cpu_adamw(stream *, const adamw_op *);

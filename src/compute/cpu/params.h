@@ -30,6 +30,16 @@ static inline dtype storage_type(precision kind) {
     return kind == PRECISION_FP32 ? DTYPE_F32 : DTYPE_BF16;
 }
 
+static inline int row_words(const param_spec *spec) {
+    return spec->precision == PRECISION_INT8
+               ? divide_up(spec->columns, 4)
+               : words_of(storage_type(spec->precision), spec->columns);
+}
+
+static inline size_t panel_words(const param_spec *spec) {
+    return (size_t)row_words(spec) * PANEL;
+}
+
 /* NULL for NO_PARAM. */
 static inline const float *vector_of(params *set, int index) {
     return index == NO_PARAM ? NULL : params_of(set)->items[index].slots.value;
@@ -37,6 +47,10 @@ static inline const float *vector_of(params *set, int index) {
 
 /* Threads update and copy a trainable parameter so many values at a time. */
 enum { TASK_VALUES = 1 << 16 };
+
+static inline int tasks_of(const param *item) {
+    return (int)(round_up(item->slots.count, TASK_VALUES) / TASK_VALUES);
+}
 
 adamw_span span_of_task(const param *, int task);
 

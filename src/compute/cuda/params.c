@@ -1,4 +1,5 @@
 /* Laying parameters out in one block of the card's memory, and moving them in and out. */
+#include "compute/arena.h"
 #include "compute/cuda/backend.h"
 
 /* Elements: every parameter starts on 256 bytes, in bf16 too. The gaps stay 0. */
@@ -28,25 +29,20 @@ static size_t place_part(tensor *tensors, const param_spec *specs, int count, pa
     return offset;
 }
 
-static void *carve(char *memory, size_t *used, size_t bytes) {
-    *used += bytes;
-    return memory ? memory + *used - bytes : NULL;
-}
-
 /* Returns the bytes needed; `memory` may be NULL. */
 static size_t place_arrays(param_arrays *arrays, char *memory, bool trainable) {
     const size_t float_bytes = (arrays->end - arrays->vectors) * sizeof(float);
-    size_t used = 0;
-    arrays->high = carve(memory, &used, arrays->rest * sizeof(bf16));
-    arrays->value = carve(memory, &used, float_bytes);
+    arena block = {memory, 0};
+    arrays->high = arena_take_bytes(&block, arrays->rest * sizeof(bf16));
+    arrays->value = arena_take_bytes(&block, float_bytes);
     if (trainable) {
-        arrays->low = carve(memory, &used, arrays->vectors * sizeof(int16_t));
-        arrays->short_gradient = carve(memory, &used, arrays->vectors * sizeof(bf16));
-        arrays->gradient = carve(memory, &used, float_bytes);
-        arrays->mean = carve(memory, &used, arrays->end * sizeof(float));
-        arrays->variance = carve(memory, &used, arrays->end * sizeof(float));
+        arrays->low = arena_take_bytes(&block, arrays->vectors * sizeof(int16_t));
+        arrays->short_gradient = arena_take_bytes(&block, arrays->vectors * sizeof(bf16));
+        arrays->gradient = arena_take_bytes(&block, float_bytes);
+        arrays->mean = arena_take_bytes(&block, arrays->end * sizeof(float));
+        arrays->variance = arena_take_bytes(&block, arrays->end * sizeof(float));
     }
-    return used;
+    return block.used;
 }
 
 static void point_into(const param_arrays *arrays, tensor *one) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arrays.h"
+#include "model/scores.h"
 #include "stats/metrics.h"
 #include "study/classifiers/targets.h"
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/scores.h"
 #include "study/classifiers/answers.h"
 #include "study/classifiers/targets.h"
 
