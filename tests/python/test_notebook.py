@@ -7,10 +7,10 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 CELLS = {
-    "setup": "import emotopic, pandas, threading; events = pandas.read_csv('events.csv')",
+    "setup": "import emotopic, pandas; events = pandas.read_csv('events.csv')",
     "audit": "emotopic.audit(events, topic='place', methods='baseline', held_out=0, **options)",
     "endless": "emotopic.train(events, epochs=1000, batch_size=1, **options)",
-    "after": "[thread.name for thread in threading.enumerate()].count('emotopic')",
+    "after": "len(emotopic._workers._idle)",
 }
 
 
@@ -38,4 +38,4 @@ def test_a_kernel_shows_the_report_and_can_be_interrupted(events, tiny, tmp_path
     last = {name: cell.outputs[-1] for name, cell in cells.items() if cell.outputs}
     assert "Topic bias in DataFrame" in last["audit"].data["text/html"]
     assert last["endless"].ename == "KeyboardInterrupt"
-    assert last["after"].data["text/plain"] == "0"
+    assert last["after"].data["text/plain"] == "1"  # the job has stopped
