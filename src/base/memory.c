@@ -16,3 +16,9 @@ bool memory_has_room(size_t count, size_t size) {
     void *trial = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
+
+void memory_prefer_huge_pages(void *memory, size_t bytes) {
+    const size_t before = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= before + HUGE_PAGE)
+        madvise((char *)memory + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}

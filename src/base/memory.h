@@ -10,6 +10,11 @@
  * end the process when a small allocation fails, so a large one must fail first. */
 bool memory_has_room(size_t count, size_t size);
 
+enum { HUGE_PAGE = 2 << 20 };
+
+/* For a fresh array that will be filled: its whole huge pages then take one fault each. */
+void memory_prefer_huge_pages(void *memory, size_t bytes);
+
 /* A zeroed array, released with free(). NULL only when memory is short, even for a count of 0. */
 static inline void *array_new(size_t count, size_t size) {
     return memory_has_room(count, size) ? calloc(count ? count : 1, size) : NULL;

@@ -178,12 +178,16 @@ emo_status model_read_param(const model *network, int index, param_slot slot, fl
 static emo_status export_words(const model *network, param_slot slot, const tensor_info *tensor,
                                const float *used, const weight_sink *sink, emo_error *error) {
     const size_t width = tensor->columns;
+    const float decay = (float)network->absent_word_decay;
     AUTO_FREE float *absent = NULL;
     TRY_ALLOC(absent, width, error);
     for (int id = 0; id < tensor->rows; id++) {
         const int32_t row = network->word_rows[id];
-        for (size_t i = 0; row < 0 && slot == SLOT_VALUE && i < width; i++)
-            absent[i] = network->all_words[id * width + i] * (float)network->absent_word_decay;
+        if (row < 0 && slot == SLOT_VALUE) {
+#pragma omp simd
+            for (size_t i = 0; i < width; i++)
+                absent[i] = network->all_words[id * width + i] * decay;
+        }
         TRY(sink->write(sink->context, tensor, row < 0 ? absent : used + row * width, width,
                         error));
     }

@@ -194,16 +194,26 @@ bool safetensors_find(const safetensors *tensors, const char *name, tensor_spec 
     return true;
 }
 
-static void widen(const tensor *item, float *values) {
-    if (item->type == VALUE_F32) {
-        memcpy(values, item->bytes, item->count * sizeof(float));
+static void widen_piece(value_type type, const char *bytes, size_t count, float *values) {
+    if (type == VALUE_F32) {
+        memcpy(values, bytes, count * sizeof(float));
         return;
     }
-    for (size_t i = 0; i < item->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint16_t bits;
-        memcpy(&bits, item->bytes + i * sizeof bits, sizeof bits);
-        values[i] = item->type == VALUE_BF16 ? bf16_to_float(bits) : half_to_float(bits);
+        memcpy(&bits, bytes + i * sizeof bits, sizeof bits);
+        values[i] = type == VALUE_BF16 ? bf16_to_float(bits) : half_to_float(bits);
     }
+}
+
+/* Most of the time goes to the page faults on both sides. */
+static void widen(const tensor *item, float *values) {
+    enum { PIECE = 1 << 16 };
+    memory_prefer_huge_pages(values, item->count * sizeof *values);
+#pragma omp parallel for if (item->count > PIECE)
+    for (size_t at = 0; at < item->count; at += PIECE)
+        widen_piece(item->type, item->bytes + at * value_size(item->type),
+                    MIN(PIECE, item->count - at), values + at);
 }
 
 /* Takes whole pages of a read-only mapping out of the process; they come back if read again. */

@@ -60,19 +60,16 @@ typedef struct copy_job {
     bool reading;
 } copy_job;
 
-static void copy_split_values(const adamw_span *span, float *host, bool reading) {
-    uint16_t *high = span->value;
-    int16_t *low = span->low;
-    const size_t count = span->count;
-    if (reading) {
+static void join_values(const uint16_t *high, const int16_t *low, size_t count, float *values) {
 #pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            host[i] = join_value(high[i], low[i]);
-    } else {
+    for (size_t i = 0; i < count; i++)
+        values[i] = join_value(high[i], low[i]);
+}
+
+static void split_values(const float *values, size_t count, uint16_t *high, int16_t *low) {
 #pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            split_value(host[i], &high[i], &low[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        split_value(values[i], &high[i], &low[i]);
 }
 
 static void copy_span(const void *context, int task, void *work) {
@@ -81,7 +78,10 @@ static void copy_span(const void *context, int task, void *work) {
     const adamw_span span = span_of_task(job->item, task);
     float *host = job->host + (size_t)task * TASK_VALUES;
     if (job->slot == SLOT_VALUE && span.low) {
-        copy_split_values(&span, host, job->reading);
+        if (job->reading)
+            join_values(span.value, span.low, span.count, host);
+        else
+            split_values(host, span.count, span.value, span.low);
         return;
     }
     const void *arrays[] = {span.value, span.gradient, span.mean, span.variance};

@@ -1,26 +1,21 @@
 #include "compute/cpu/stream.h"
 
 #include <omp.h>
-#include <sys/mman.h>
 
 #include "compute/cpu/operations.h"
 
-enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { SMALL_PAGE = 4096 };
 
 /* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
  * before the aligned start. */
 void *memory_new(size_t bytes) {
-    const bool huge_pages = bytes >= HUGE_PAGE;
-    const size_t alignment = huge_pages ? HUGE_PAGE : ARENA_ALIGNMENT;
+    const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ARENA_ALIGNMENT;
     char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? array_new(bytes + alignment, 1) : NULL;
     if (!block)
         return NULL;
     char *start = block + alignment - (uintptr_t)block % alignment;
     memcpy(start - sizeof block, &block, sizeof block);
-#ifdef MADV_HUGEPAGE
-    if (huge_pages)
-        madvise(start, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
+    memory_prefer_huge_pages(start, bytes);
     return start;
 }
 
