@@ -1,7 +1,9 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { SMALL_BYTES = 128 << 10, RESERVE_BYTES = 24 << 20 };
 
@@ -17,8 +19,13 @@ bool memory_has_room(size_t count, size_t size) {
     return trial != MAP_FAILED && munmap(trial, bytes) == 0;
 }
 
-void memory_prefer_huge_pages(void *memory, size_t bytes) {
-    const size_t before = -(uintptr_t)memory % HUGE_PAGE;
-    if (bytes >= before + HUGE_PAGE)
-        madvise((char *)memory + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+/* The advice covers all of malloc's mapping: split in two, that could not grow without a copy. */
+void *dense_array(void *array) {
+    enum { LARGE_BYTES = 3 << 20 };
+    const size_t size = malloc_usable_size(array);
+    if (size >= LARGE_BYTES) {
+        const size_t before = (uintptr_t)array % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)array - before, before + size, MADV_HUGEPAGE);
+    }
+    return array;
 }

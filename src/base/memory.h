@@ -10,11 +10,6 @@
  * end the process when a small allocation fails, so a large one must fail first. */
 bool memory_has_room(size_t count, size_t size);
 
-enum { HUGE_PAGE = 2 << 20 };
-
-/* For a fresh array that will be filled: its whole huge pages then take one fault each. */
-void memory_prefer_huge_pages(void *memory, size_t bytes);
-
 /* A zeroed array, released with free(). NULL only when memory is short, even for a count of 0. */
 static inline void *array_new(size_t count, size_t size) {
     return memory_has_room(count, size) ? calloc(count ? count : 1, size) : NULL;
@@ -32,6 +27,16 @@ static inline void *array_resize(void *array, size_t count, size_t size) {
         if (!(pointer))                                                                            \
             return FAIL((error), EMO_NO_MEMORY, "not enough memory for %.1f MB more",              \
                         1e-6 * (double)(count) * sizeof *(pointer));                               \
+    } while (0)
+
+/* Tells the system that all of an array from malloc will be used, and returns it; it may be NULL.
+ * A large one then lies on huge pages, which are quicker to get and to reach at random. */
+void *dense_array(void *array);
+
+#define TRY_ALLOC_DENSE(pointer, count, error)                                                     \
+    do {                                                                                           \
+        TRY_ALLOC(pointer, count, error);                                                          \
+        dense_array(pointer);                                                                      \
     } while (0)
 
 static inline void free_variable(void *variable) {

@@ -1,22 +1,5 @@
 #include "corpus/buffer.h"
 
-#include <malloc.h>
-#include <stdint.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-/* Faults on small pages would take a fifth of the time of reading. The advice covers all of
- * malloc's mapping: split in two, that could no longer grow without a copy. */
-void *dense_array(void *array) {
-    enum { LARGE_BYTES = 3 << 20 };
-    const size_t size = malloc_usable_size(array);
-    if (size >= LARGE_BYTES) {
-        const size_t before = (uintptr_t)array % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)array - before, before + size, MADV_HUGEPAGE);
-    }
-    return array;
-}
-
 emo_status buffer_grow(buffer *array, size_t extra, emo_error *error) {
     const size_t capacity = array->size + array->size / 2 + extra + 1;
     void *grown = dense_array(array_resize(array->data, capacity, 1));

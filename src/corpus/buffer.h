@@ -7,16 +7,6 @@
 
 #include "base/memory.h"
 
-/* Tells the system that all of an array from malloc will be used, and returns it. It may be NULL.
- */
-void *dense_array(void *array);
-
-#define TRY_ALLOC_DENSE(pointer, count, error)                                                     \
-    do {                                                                                           \
-        TRY_ALLOC(pointer, count, error);                                                          \
-        dense_array(pointer);                                                                      \
-    } while (0)
-
 typedef struct buffer {
     void *data;
     size_t size, capacity; /* in bytes */

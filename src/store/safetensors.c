@@ -209,7 +209,6 @@ static void widen_piece(value_type type, const char *bytes, size_t count, float 
 /* Most of the time goes to the page faults on both sides. */
 static void widen(const tensor *item, float *values) {
     enum { PIECE = 1 << 16 };
-    memory_prefer_huge_pages(values, item->count * sizeof *values);
 #pragma omp parallel for if (item->count > PIECE)
     for (size_t at = 0; at < item->count; at += PIECE)
         widen_piece(item->type, item->bytes + at * value_size(item->type),
@@ -260,7 +259,7 @@ emo_status safetensors_read(const safetensors *tensors, tensor_spec spec, tensor
         return EMO_OK;
     }
     float *copy = NULL;
-    TRY_ALLOC(copy, item->count, error);
+    TRY_ALLOC_DENSE(copy, item->count, error);
     widen(item, copy);
     drop_pages(item->bytes, item->count * value_size(item->type));
     *out = (tensor_values){copy, item->count, copy};

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "corpus/buffer.h"
+#include "base/memory.h"
+
 #include "corpus/text_hash.h"
 
 /* Most keys fit in their slot, so that a search reads memory in one place. */

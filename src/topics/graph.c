@@ -57,8 +57,8 @@ static emo_status symmetrise(const neighbours *near, const float *memberships, f
         incoming[near->indices[slot]] += reverse_slot(near, slot) < 0;
     for (size_t point = 0; point < count; point++)
         graph->starts[point + 1] = graph->starts[point] + k + incoming[point];
-    TRY_ALLOC(graph->targets, graph->starts[count], error);
-    TRY_ALLOC(graph->weights, graph->starts[count], error);
+    TRY_ALLOC_DENSE(graph->targets, graph->starts[count], error);
+    TRY_ALLOC_DENSE(graph->weights, graph->starts[count], error);
 
     for (size_t slot = 0; slot < count * k; slot++) {
         const size_t from = slot / k, to = near->indices[slot];

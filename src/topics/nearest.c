@@ -13,8 +13,8 @@ emo_status nearest_lists_new(const directions *from, int k, nearest_lists **out,
         g_mutex_init(&self->locks[lock]);
     self->from = from;
     self->k = k;
-    TRY_ALLOC(self->indices, count * k, error);
-    TRY_ALLOC(self->cosines, count * k, error);
+    TRY_ALLOC_DENSE(self->indices, count * k, error);
+    TRY_ALLOC_DENSE(self->cosines, count * k, error);
     TRY_ALLOC(self->bounds, count, error);
     for (size_t slot = 0; slot < count * k; slot++) {
         self->indices[slot] = -1;

@@ -9,7 +9,14 @@
 #include "base/random.h"
 #include "topics/vector.h"
 
-enum { WIDTH = SPECTRAL_WIDTH, ROUNDS = 8, DEGREE = 12 };
+enum {
+    WIDTH = SPECTRAL_WIDTH,
+    ROUNDS = 8,
+    DEGREE = 12,
+    POINTS_PER_RUN = 2048,
+    AHEAD = 4,
+    LINE_EDGES = 16
+};
 
 typedef double block_row[WIDTH];
 
@@ -21,13 +28,33 @@ typedef struct component {
     block_row *vectors, *spare;
 } component;
 
+/* A point's edges are found in three dependent steps through memory, so each is asked for ahead. */
+static inline __attribute__((always_inline)) void read_ahead(const component *part, size_t i,
+                                                             block_row *from, block_row *to) {
+    const fuzzy_graph *graph = part->graph;
+    if (i + 3 * AHEAD >= part->count)
+        return;
+    __builtin_prefetch(&graph->starts[part->points[i + 3 * AHEAD]]);
+    const int32_t later = part->points[i + 2 * AHEAD], soon = part->points[i + AHEAD];
+    for (size_t edge = graph->starts[later]; edge < graph->starts[later + 1]; edge += LINE_EDGES) {
+        __builtin_prefetch(&graph->targets[edge]);
+        __builtin_prefetch(&graph->weights[edge]);
+    }
+    __builtin_prefetch(&graph->degrees[later]);
+    __builtin_prefetch(from[later]);
+    __builtin_prefetch(to[later]);
+    for (size_t edge = graph->starts[soon]; edge < graph->starts[soon] + NEIGHBOURS; edge++)
+        __builtin_prefetch(from[graph->targets[edge]]);
+}
+
 /* With W the weights and D the degrees, to = gain (D⁻¹W - shift) from - keep to. The eigenvectors
  * of D⁻¹W are those of the normalised adjacency over √D, and orthogonal under D. */
-VECTORISED static void multiply(const component *part, block_row *from, block_row *to, double gain,
-                                double shift, double keep) {
+VECTORISED static void multiply_run(const component *part, size_t first, block_row *from,
+                                    block_row *to, double gain, double shift, double keep) {
     const fuzzy_graph *graph = part->graph;
-    for (size_t i = 0; i < part->count; i++) {
+    for (size_t i = first; i < first + POINTS_PER_RUN && i < part->count; i++) {
         const int32_t point = part->points[i];
+        read_ahead(part, i, from, to);
         block_row sum = {0};
         for (size_t edge = graph->starts[point]; edge < graph->starts[point + 1]; edge++) {
             const double weight = graph->weights[edge], *other = from[graph->targets[edge]];
@@ -40,6 +67,13 @@ VECTORISED static void multiply(const component *part, block_row *from, block_ro
         for (int j = 0; j < WIDTH; j++)
             to[point][j] = gain * (share * sum[j] - shift * from[point][j]) - keep * to[point][j];
     }
+}
+
+static void multiply(const component *part, block_row *from, block_row *to, double gain,
+                     double shift, double keep) {
+#pragma omp parallel for schedule(dynamic) if (part->count > 2 * POINTS_PER_RUN)
+    for (size_t first = 0; first < part->count; first += POINTS_PER_RUN)
+        multiply_run(part, first, from, to, gain, shift, keep);
 }
 
 /* Damps the eigenvalues from -1 to `cut`. DEGREE is even, so the result ends in `vectors`. */
@@ -159,12 +193,13 @@ static size_t gather_component(const fuzzy_graph *graph, size_t first, bool *see
 
 emo_status spectral_start(const fuzzy_graph *graph, uint64_t seed, float *positions,
                           emo_error *error) {
-    AUTO_FREE block_row *vectors = NULL;
-    AUTO_FREE block_row *spare = NULL;
+    AUTO_FREE block_row *room = NULL;
     AUTO_FREE int32_t *points = NULL;
     AUTO_FREE bool *seen = NULL;
-    TRY_ALLOC(vectors, graph->count, error);
-    TRY_ALLOC(spare, graph->count, error);
+    TRY_ALLOC_DENSE(room, 2 * graph->count + 1, error);
+    /* Rows are read at random, so each is to fill one cache line, not parts of two. */
+    block_row *vectors = (block_row *)((char *)room + -(uintptr_t)room % sizeof *room);
+    block_row *spare = vectors + graph->count;
     TRY_ALLOC(points, graph->count, error);
     TRY_ALLOC(seen, graph->count, error);
     rng stream = rng_derive(seed, "spectral start", 0);

@@ -11,7 +11,7 @@ emo_status distinct_points_new(const point_set *embeddings, distinct_points **ou
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     TRY_ALLOC(points, 1, error);
     points->width = embeddings->width;
-    TRY_ALLOC(points->values, embeddings->count * width, error);
+    TRY_ALLOC_DENSE(points->values, embeddings->count * width, error);
     TRY_ALLOC(points->of_text, embeddings->count, error);
     for (size_t text = 0; text < embeddings->count; text++) {
         g_autoptr(GBytes) key = g_bytes_new_static(point_at(embeddings, text), bytes);

@@ -21,6 +21,8 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum { LANES = 128, MOST_WIDTH = 5, PULLS = 2, PUSHES = 5, SCHEDULE = 128, SCHEDULE_STRIDE = 49 };
+/* The positions of more points than this do not stay in the cache. */
+enum { MOST_CACHED = 100000 };
 
 static const char STAGE[] = "Laying out texts";
 
@@ -112,10 +114,27 @@ static void store(const descent *self, size_t epoch, int axis, size_t first, con
         memcpy(coordinate + first, values, MIN(count, self->stride - first) * sizeof *values);
 }
 
+static const int32_t *targets_at(const descent *self, size_t group, size_t turn) {
+    return self->schedule + (group * SCHEDULE + turn % SCHEDULE) * LANES;
+}
+
+/* While one push is worked out, memory fetches the next one's points, and a share of those that
+ * pull in the next step. */
+INLINE void read_ahead(const descent *self, int width, size_t epoch, const float *pushing,
+                       const int32_t *pulling) {
+    enum { LINE_FLOATS = 16 };
+    for (int axis = 0; axis < width; axis++)
+        for (int lane = 0; lane <= LANES; lane += LINE_FLOATS)
+            __builtin_prefetch(pushing + axis * self->stride + lane);
+    const float *by_point = by_point_at(self, epoch);
+    for (int lane = 0; lane < LANES / 2; lane++)
+        __builtin_prefetch(by_point + (size_t)pulling[lane] * width, 0, 2);
+}
+
 INLINE void step_group(const descent *self, int width, size_t group, size_t epoch) {
     const size_t stride = self->stride, first = group * LANES;
     const float *now = positions_at(self, epoch), rate = 1 - (float)epoch / (float)self->epochs;
-    const float *by_point = by_point_at(self, epoch);
+    const float *by_point = by_point_at(self, epoch), *pushing[PUSHES];
     float own[MOST_WIDTH][LANES], pulling[MOST_WIDTH][LANES];
     rng stream = rng_derive(self->seed, "umap pushes", epoch * self->groups + group);
     for (int axis = 0; axis < width; axis++)
@@ -123,18 +142,21 @@ INLINE void step_group(const descent *self, int width, size_t group, size_t epoc
     size_t turn = epoch * self->steps * PULLS;
     for (int step = 0; step < self->steps; step++) {
         for (int pull = 0; pull < PULLS; pull++) {
-            const int32_t *targets =
-                self->schedule + (group * SCHEDULE + turn++ % SCHEDULE) * LANES;
+            const int32_t *targets = targets_at(self, group, turn++);
             for (int lane = 0; lane < LANES; lane++)
 #pragma GCC unroll 5
                 for (int axis = 0; axis < width; axis++)
                     pulling[axis][lane] = by_point[(size_t)targets[lane] * width + axis];
             move(self->shape, width, true, rate, own, pulling[0], LANES);
         }
+        /* At the group's own offset a point would flee from where it has just been. */
+        for (int push = 0; push < PUSHES; push++)
+            pushing[push] = now + (first + 1 + rng_below(&stream, self->count - 1)) % self->count;
         for (int push = 0; push < PUSHES; push++) {
-            /* At the group's own offset a point would flee from where it has just been. */
-            const size_t offset = (first + 1 + rng_below(&stream, self->count - 1)) % self->count;
-            move(self->shape, width, false, rate, own, now + offset, stride);
+            if (self->count > MOST_CACHED && push < 2 * PULLS)
+                read_ahead(self, width, epoch, pushing[push + 1],
+                           targets_at(self, group, turn + push / 2) + push % 2 * LANES / 2);
+            move(self->shape, width, false, rate, own, pushing[push], stride);
         }
     }
     for (int axis = 0; axis < width; axis++)
@@ -260,8 +282,8 @@ emo_status umap_layout(const fuzzy_graph *graph, umap_shape shape, uint64_t seed
     AUTO_FREE float *buffers = NULL;
     AUTO_FREE int32_t *schedule = NULL;
     AUTO_FREE int32_t *numbers = NULL;
-    TRY_ALLOC(buffers, 4 * stride * shape.width, error);
-    TRY_ALLOC(schedule, padded * SCHEDULE, error);
+    TRY_ALLOC_DENSE(buffers, 4 * stride * shape.width, error);
+    TRY_ALLOC_DENSE(schedule, padded * SCHEDULE, error);
     TRY_ALLOC(numbers, count, error);
     descent state = {.shape = shape,
                      .count = count,

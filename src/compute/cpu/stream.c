@@ -4,7 +4,7 @@
 
 #include "compute/cpu/operations.h"
 
-enum { SMALL_PAGE = 4096 };
+enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 /* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
  * before the aligned start. */
@@ -15,7 +15,7 @@ void *memory_new(size_t bytes) {
         return NULL;
     char *start = block + alignment - (uintptr_t)block % alignment;
     memcpy(start - sizeof block, &block, sizeof block);
-    memory_prefer_huge_pages(start, bytes);
+    dense_array(block);
     return start;
 }
 
