@@ -90,7 +90,7 @@ emo_status parts_read(line_reader *lines, dialect style, part_job job, const pro
         TRY(read_round(lines, job, &parts, 2 * window, error));
         if (parts.kept < MAX(parts.count, 1))
             size *= 2;
-        if (done % ROUNDS_PER_REPORT == 0)
+        if (done % ROUNDS_PER_REPORT == 1)
             TRY(progress_report(listener, "Reading", MAX(line_reader_share(lines), 0), 1, error));
     }
     return EMO_OK;
