@@ -1,90 +1,18 @@
 #include "topics/discover.h"
 
+#include <glib.h>
 #include <math.h>
+#include <string.h>
 
-#include "topics/membership.h"
+#include "base/random.h"
+#include "topics/adjust.h"
+#include "topics/examples.h"
 #include "topics/umap.h"
 #include "topics/vector.h"
 
-/* The sum of each topic's embeddings, whose direction is the topic's embedding. */
-typedef struct centres {
-    size_t count;
-    int width;
-    float *sums;
-} centres;
-
-static float *centre_at(const centres *self, size_t topic) {
-    return self->sums + topic * self->width;
-}
-
-/* The topic other than `except` whose embedding has the greatest cosine with `vector`. */
-static size_t nearest_centre(const centres *self, const float *lengths, const float *vector,
-                             size_t except) {
-    size_t nearest = except == 0;
-    float best = -INFINITY;
-    for (size_t topic = 0; topic < self->count; topic++) {
-        const float along =
-            vector_dot(vector, centre_at(self, topic), self->width) / lengths[topic];
-        if (topic != except && along > best) {
-            best = along;
-            nearest = topic;
-        }
-    }
-    return nearest;
-}
-
-static float centre_length(const centres *self, size_t topic) {
-    return sqrtf(vector_dot(centre_at(self, topic), centre_at(self, topic), self->width));
-}
-
-/* Joins the lightest topic to its nearest, and gives its number to the last topic. */
-static void merge_lightest(centres *self, float *lengths, int32_t *topics, size_t text_count) {
-    size_t lightest = 0;
-    for (size_t topic = 1; topic < self->count; topic++)
-        lightest = lengths[topic] < lengths[lightest] ? topic : lightest;
-    const size_t into = nearest_centre(self, lengths, centre_at(self, lightest), lightest);
-    vector_add(centre_at(self, into), centre_at(self, lightest), self->width);
-    lengths[into] = centre_length(self, into);
-
-    const size_t last = --self->count;
-    for (int i = 0; i < self->width; i++)
-        centre_at(self, lightest)[i] = centre_at(self, last)[i];
-    lengths[lightest] = lengths[last];
-    for (size_t text = 0; text < text_count; text++) {
-        if (topics[text] == (int32_t)lightest)
-            topics[text] = (int32_t)into;
-        if (topics[text] == (int32_t)last)
-            topics[text] = (int32_t)lightest;
-    }
-}
-
-/* Merges down to the wished number of topics, and assigns the outliers if asked. */
-static emo_status adjust(const discovery_request *request, int32_t *topics, size_t *count,
-                         emo_error *error) {
-    const point_set *embeddings = &request->embeddings;
-    AUTO(membership) members = NULL;
-    AUTO_FREE float *sums = NULL;
-    AUTO_FREE float *lengths = NULL;
-    TRY(membership_new(topics, NULL, embeddings->count, *count, &members, error));
-    TRY_ALLOC(sums, *count * embeddings->width, error);
-    TRY_ALLOC(lengths, *count, error);
-    centres all = {*count, embeddings->width, sums};
-    for (size_t topic = 0; topic < all.count; topic++) {
-        membership_sum(members, topic, embeddings, centre_at(&all, topic));
-        lengths[topic] = centre_length(&all, topic);
-    }
-    while (request->wish.topics && all.count > (size_t)request->wish.topics)
-        merge_lightest(&all, lengths, topics, embeddings->count);
-    *count = all.count;
-    if (!request->assign_outliers || !all.count)
-        return EMO_OK;
-#pragma omp parallel for
-    for (size_t text = 0; text < embeddings->count; text++)
-        if (topics[text] == OUTLIER)
-            topics[text] =
-                (int32_t)nearest_centre(&all, lengths, point_at(embeddings, text), SIZE_MAX);
-    return EMO_OK;
-}
+enum { LEAST_TIMES_SAMPLE = 5 };
+/* On real corpora the two explain amounts within a quarter of each other. */
+static const double CLEARLY_BETTER = 1.5;
 
 /* Far below HDBSCAN's default, the least cluster size: UMAP has smoothed the density already, and
  * smoothing it again only makes outliers. */
@@ -93,19 +21,101 @@ static int choose_min_samples(size_t texts, topic_wish wish) {
     return wish.min_size && wish.min_size < own ? wish.min_size : own;
 }
 
-emo_status topics_discover(const discovery_request *request, const progress *listener,
-                           int32_t *topics, discovery *found, emo_error *error) {
-    const size_t count = request->embeddings.count;
+static emo_status cluster(const fuzzy_graph *graph, const discovery_request *request,
+                          const progress *listener, int32_t *topics, discovery *found,
+                          emo_error *error) {
+    const size_t count = graph->count;
     const umap_shape shape = UMAP_FOR_CLUSTERS;
     AUTO_FREE float *positions = NULL;
     AUTO(hierarchy) tree = NULL;
     TRY_ALLOC(positions, count * shape.width, error);
-    TRY(umap_layout(request->graph, shape, request->seed, listener, positions, error));
+    TRY(umap_layout(graph, shape, request->seed, listener, positions, error));
     const point_set reduced = {count, shape.width, positions};
-    found->recall = request->graph->recall;
+    found->clustered = count;
     found->min_samples = choose_min_samples(count, request->wish);
     TRY(hierarchy_new(&reduced, found->min_samples, listener, &tree, error));
     TRY(choose_rule(tree, count, request->wish, &found->rule, error));
-    TRY(hierarchy_clusters(tree, found->rule, topics, &found->count, error));
-    return adjust(request, topics, &found->count, error);
+    return hierarchy_clusters(tree, found->rule, topics, &found->count, error);
+}
+
+/* The part of the examples' sum of squares that lies between the topics. Outliers add nothing. */
+static emo_status explained(const topic_examples *sample, const int32_t *topics, size_t count,
+                            double *out, emo_error *error) {
+    const int width = sample->width;
+    AUTO_FREE float *sums = NULL; /* of all examples, then of each topic's */
+    AUTO_FREE size_t *sizes = NULL;
+    TRY_ALLOC(sums, (count + 1) * width, error);
+    TRY_ALLOC(sizes, count + 1, error);
+    for (size_t i = 0; i < sample->count; i++) {
+        const size_t own = (size_t)topics[i] + 1;
+        vector_add(sums, sample->vectors + i * width, width);
+        if (topics[i] != OUTLIER)
+            vector_add(sums + own * width, sample->vectors + i * width, width);
+        sizes[own]++;
+    }
+    *out = 0;
+    for (size_t own = 1; own <= count; own++)
+        for (int i = 0; sizes[own] && i < width; i++)
+            *out += (double)sizes[own] * pow(sums[own * width + i] / (double)sizes[own] -
+                                                 sums[i] / (double)sample->count,
+                                             2);
+    return EMO_OK;
+}
+
+/* The texts that `order` lists first, with the topics that they have. */
+static emo_status take_sample(const point_set *all, const int32_t *topics, const int32_t *order,
+                              size_t count, topic_examples **out, emo_error *error) {
+    TRY(topic_examples_new(count, all->width, out, error));
+    for (size_t i = 0; i < count; i++) {
+        float *vector = (*out)->vectors + i * all->width;
+        memcpy(vector, point_at(all, (size_t)order[i]), all->width * sizeof *vector);
+        vector_normalise(vector, all->width);
+        (*out)->topics[i] = topics[order[i]];
+    }
+    return EMO_OK;
+}
+
+/* Among very many texts a text's neighbours can be all but copies of it. The layout then falls into
+ * thousands of specks, and its large clusters are few or arbitrary. In a sample the same number of
+ * neighbours reaches across a subject. If its topics are clearly better, the other texts get them
+ * as they would a saved model's. */
+static emo_status try_sample(const discovery_request *request, const progress *listener,
+                             int32_t *topics, discovery *found, emo_error *error) {
+    const point_set *all = &request->embeddings;
+    const size_t count = request->sample;
+    AUTO_FREE int32_t *order = NULL;
+    AUTO(topic_examples) sample = NULL;
+    AUTO(fuzzy_graph) graph = NULL;
+    TRY_ALLOC(order, all->count, error);
+    for (size_t text = 0; text < all->count; text++)
+        order[text] = (int32_t)text;
+    rng random = rng_derive(request->seed, "topic sample", 0);
+    rng_shuffle(&random, order, all->count);
+    TRY(take_sample(all, topics, order, count, &sample, error));
+
+    discovery coarse = *found;
+    double by_whole, by_sample;
+    TRY(explained(sample, sample->topics, found->count, &by_whole, error));
+    TRY(fuzzy_graph_new(&(point_set){count, all->width, sample->vectors}, listener, &graph, error));
+    TRY(cluster(graph, request, listener, sample->topics, &coarse, error));
+    TRY(explained(sample, sample->topics, coarse.count, &by_sample, error));
+    if (by_sample <= CLEARLY_BETTER * by_whole ||
+        coarse.count < MIN(found->count, (size_t)request->wish.topics))
+        return EMO_OK;
+    *found = coarse;
+    for (size_t i = 0; i < count; i++)
+        topics[order[i]] = sample->topics[i];
+    return topic_examples_vote(sample, all, order + count, all->count - count, true, listener,
+                               topics, error);
+}
+
+emo_status topics_discover(const discovery_request *request, const progress *listener,
+                           int32_t *topics, discovery *found, emo_error *error) {
+    const size_t count = request->embeddings.count;
+    found->recall = request->graph->recall;
+    TRY(cluster(request->graph, request, listener, topics, found, error));
+    /* A least size that the user gave counts the texts of the whole. */
+    if (request->sample && count > LEAST_TIMES_SAMPLE * request->sample && !request->wish.min_size)
+        TRY(try_sample(request, listener, topics, found, error));
+    return topics_adjust(request, topics, &found->count, error);
 }

@@ -8,6 +8,8 @@
 
 /* Two topics of the least size. Fewer texts have no topics. */
 enum { FEWEST_TEXTS = 2 * LEAST_TOPIC_SIZE };
+/* The size of the corpora that choose.h's rule was shaped on. */
+enum { COARSE_SAMPLE = 10000 };
 
 typedef struct discovery_request {
     point_set embeddings; /* of at least FEWEST_TEXTS distinct texts */
@@ -15,13 +17,15 @@ typedef struct discovery_request {
     topic_wish wish;
     bool assign_outliers; /* each to the topic whose embedding is nearest */
     uint64_t seed;
+    size_t sample; /* so many of a far larger set are clustered too; 0: none */
 } discovery_request;
 
 typedef struct discovery {
     size_t count; /* of topics; may be 0, or fewer than wished */
     int min_samples;
     cluster_rule rule;
-    double recall; /* of the graph's neighbours */
+    size_t clustered; /* the texts that those settings are for: all, or the sample */
+    double recall;    /* of the graph's neighbours */
 } discovery;
 
 /* Fills `topics`, one for each text. */

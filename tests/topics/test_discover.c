@@ -10,7 +10,7 @@ static discovery discover(int blobs, double spread, topic_wish wish, bool assign
     AUTO(fuzzy_graph) graph = NULL;
     discovery found = {0};
     assert_ok(fuzzy_graph_new(&points, NULL, &graph, &error));
-    const discovery_request request = {points, graph, wish, assign_outliers, 0};
+    const discovery_request request = {points, graph, wish, assign_outliers, 0, 0};
     assert_ok(topics_discover(&request, NULL, topics, &found, &error));
     for (size_t point = 0; point < COUNT; point++)
         assert_true(topics[point] >= OUTLIER && topics[point] < (int32_t)found.count);
@@ -80,6 +80,26 @@ static void outliers_can_join_their_nearest_topic(void **state) {
     assert_true(2 * at_home > size_of(before, OUTLIER));
 }
 
+/* Each original stands so often, slightly changed, that its copies are all its neighbours. */
+static void near_copies_do_not_hide_the_topics(void **state) {
+    (void)state;
+    enum { BLOBS = 10, ORIGINALS = 1000, COPIES = 16, ALL = ORIGINALS * COPIES, SAMPLE = 600 };
+    AUTO_FREE float *originals = blobs_new(ORIGINALS, WIDTH, BLOBS, 0.6, 7);
+    AUTO_FREE float *values = blobs_new(ALL, WIDTH, ALL, 0, 8);
+    for (size_t at = 0; at < (size_t)ALL * WIDTH; at++)
+        values[at] = originals[at % (ORIGINALS * WIDTH)] + 0.05F * values[at];
+    const point_set points = {ALL, WIDTH, values};
+    AUTO(fuzzy_graph) graph = NULL;
+    assert_ok(fuzzy_graph_new(&points, NULL, &graph, &error));
+    const discovery_request request = {points, graph, .sample = SAMPLE};
+    static int32_t topics[ALL];
+    discovery found = {0};
+    assert_ok(topics_discover(&request, NULL, topics, &found, &error));
+    assert_int_equal(found.clustered, SAMPLE);
+    assert_int_equal(found.count, BLOBS);
+    assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planted_topics_are_found_unasked),
@@ -87,6 +107,7 @@ int main(void) {
         cmocka_unit_test(the_wished_number_of_topics_is_met),
         cmocka_unit_test(the_least_size_is_kept_even_if_no_topic_has_it),
         cmocka_unit_test(outliers_can_join_their_nearest_topic),
+        cmocka_unit_test(near_copies_do_not_hide_the_topics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,8 @@ static emo_status discover(const topic_search *search, const distinct_points *po
                                       .graph = graph,
                                       .wish = {options->topics, options->min_topic_size},
                                       .assign_outliers = options->assign_outliers,
-                                      .seed = search->seed};
+                                      .seed = search->seed,
+                                      .sample = COARSE_SAMPLE};
     AUTO_FREE int32_t *point_topics = NULL;
     TRY_ALLOC(point_topics, points->count, error);
     TRY(topics_discover(&wanted, listener, point_topics, &set->clustering, error));
@@ -49,6 +50,11 @@ static emo_status discover(const topic_search *search, const distinct_points *po
                       "A smaller --min-topic-size may give more.",
                       set->count, options->topics,
                       options->min_topic_size ? options->min_topic_size : LEAST_TOPIC_SIZE);
+    if (set->clustering.clustered < points->count && !search->erase_labels)
+        progress_note(listener,
+                      "The %zu texts together form poor clusters, so the topics are those of a "
+                      "random %zu, and the other texts take their neighbours'.",
+                      points->count, set->clustering.clustered);
     if (graph->recall < LEAST_RECALL && !search->erase_labels)
         progress_note(listener,
                       "The embeddings have so little structure that the search found only %.0f%% "
