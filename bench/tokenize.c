@@ -1,5 +1,6 @@
 /* bench_tokenize FOLDER MAX_LENGTH TEXTS IDS: tokenizes the NUL-terminated texts in the file TEXTS,
- * writes each one's length and then all ids to IDS as 32-bit integers, and prints the times. */
+ * writes each one's length and then all ids to IDS as 32-bit integers, and prints the times. That
+ * of encoding is a second call's, as the peer's is. */
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,10 +33,16 @@ static emo_status run(char **arguments, emo_error *error) {
     const double start = clock_seconds();
     TRY(tokenizer_load(arguments[1], &loaded, error));
     const double ready = clock_seconds();
-    TRY(tokenizer_encode(loaded, (const char *const *)texts->pdata, texts->len,
-                         (int)strtol(arguments[2], NULL, 10), &tokens, &cut, error));
+    double begun = 0;
+    for (int call = 0; call < 2; call++) {
+        token_list_free(TAKE(tokens));
+        cut = 0;
+        begun = clock_seconds();
+        TRY(tokenizer_encode(loaded, (const char *const *)texts->pdata, texts->len,
+                             (int)strtol(arguments[2], NULL, 10), &tokens, &cut, error));
+    }
     printf("{\"load_seconds\": %f, \"encode_seconds\": %f, \"cut\": %zu}\n", ready - start,
-           clock_seconds() - ready, cut);
+           clock_seconds() - begun, cut);
     return write_ids(tokens, arguments[4]) ? EMO_OK
                                            : FAIL(error, EMO_FAILED, "cannot write the ids");
 }
