@@ -14,7 +14,7 @@
 #include "topics/vector.h"
 
 enum { LANES = 8, SWEEPS = 100, COOLING_SWEEPS = 80, RECOUNT_EVERY = 25, ENTRIES_PER_RUN = 64 };
-enum { MOST_BLOCKS = 64, LEAST_CELL = 2000 };
+enum { MOST_BLOCKS = 64, LEAST_CELL = 2000, AHEAD = 16 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 typedef int32_t lane_bits __attribute__((vector_size(sizeof(lanes))));
@@ -99,10 +99,10 @@ static emo_status fitting_new(const word_counts *matrix, int topics, fitting **o
            4 * self->blocks * self->blocks * LEAST_CELL <= entry_count(self))
         self->blocks *= 2;
     TRY_ALLOC(self->cell_starts, self->blocks * self->blocks + 1, error);
-    TRY_ALLOC(self->entries, entry_count(self), error);
+    TRY_ALLOC_DENSE(self->entries, entry_count(self) + AHEAD, error);
     TRY_ALLOC(self->word_rows, matrix->words, error);
-    TRY_ALLOC(self->shares, entry_count(self) * self->width, error);
-    TRY_ALLOC(self->in_text, matrix->texts * self->width, error);
+    TRY_ALLOC_DENSE(self->shares, entry_count(self) * self->width, error);
+    TRY_ALLOC_DENSE(self->in_text, matrix->texts * self->width, error);
     TRY_ALLOC(self->in_word, matrix->words * self->width, error);
     TRY_ALLOC(self->in_all, self->width, error);
     TRY_ALLOC(self->scratch, self->blocks * SCRATCH_ROWS * self->width, error);
@@ -149,6 +149,11 @@ VECTORISED static void update_run(const fitting *self, size_t block, size_t firs
         ((float *)scale)[unused] = 0;
 
     for (size_t at = first; at < end; at++) {
+        /* A cell of a large corpus has few entries of each text, whose counts then lie far apart.
+         */
+        const lanes *later = texts + self->entries[at + AHEAD].text * width;
+        for (size_t i = 0; i <= width; i += 2)
+            __builtin_prefetch(later + i);
         const entry own = self->entries[at];
         lanes *shares = all_shares + at * width;
         lanes *in_text = texts + own.text * width, *in_word = words + own.word * width;
