@@ -15,8 +15,9 @@ static char *contents(const char *path) {
 static void the_manifest_names_the_run_and_no_folder(void **state G_GNUC_UNUSED) {
     write_events("events.csv", 90, 1);
     workspace_write("stop.txt", "the\n");
-    json_auto_t *result = shell_json("HF_TOKEN=secret " AUDIT "\"$PWD/events.csv\" --seed 7 -o out "
-                                     "--methods mask --stop-words \"$PWD/stop.txt\"");
+    G_GNUC_UNUSED json_auto_t *result =
+        shell_json("HF_TOKEN=secret " AUDIT "\"$PWD/events.csv\" --seed 7 -o out "
+                   "--methods mask --stop-words \"$PWD/stop.txt\"");
     json_auto_t *manifest = shell_json("cat out/manifest.json");
     assert_int_equal(number(manifest, "format"), 1);
     assert_int_equal(number(manifest, "seed"), 7);

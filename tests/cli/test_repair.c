@@ -51,7 +51,7 @@ static void topics_groups_and_copies_stay_in_one_part(void **state) {
 static void a_stratified_split_keeps_every_mix_and_row(void **state) {
     (void)state;
     write_corpus("c.csv", false);
-    json_auto_t *disjoint = shell_json(SPLIT "c.csv -o s --json");
+    json_decref(shell_json(SPLIT "c.csv -o s --json"));
     json_auto_t *result =
         shell_json(SPLIT "c.csv -o s --group author --kind stratified --shares .5,.25,.25 --json");
     assert_prints(SHARED("2") SHARED("5") ALL_ROWS_KEPT " && test ! -e s/left-out.csv", "");
