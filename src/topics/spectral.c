@@ -32,7 +32,7 @@ typedef struct component {
 static inline __attribute__((always_inline)) void read_ahead(const component *part, size_t i,
                                                              block_row *from, block_row *to) {
     const fuzzy_graph *graph = part->graph;
-    if (i + 3 * AHEAD >= part->count)
+    if (i + 3 * AHEAD >= part->count || graph->count <= NEIGHBOURS) /* too few edges */
         return;
     __builtin_prefetch(&graph->starts[part->points[i + 3 * AHEAD]]);
     const int32_t later = part->points[i + 2 * AHEAD], soon = part->points[i + AHEAD];

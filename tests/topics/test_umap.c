@@ -160,6 +160,26 @@ static void few_or_equal_points_get_finite_places(void **state) {
     }
 }
 
+/* Up to NEIGHBOURS points have fewer edges each than that. A sanitizer sees a read past the last.
+ */
+static void a_complete_graph_is_read_within_its_edges(void **state) {
+    (void)state;
+    for (size_t count = NEIGHBOURS - 1; count <= NEIGHBOURS; count++) {
+        float values[NEIGHBOURS][2], start[NEIGHBOURS][SPECTRAL_WIDTH];
+        for (size_t rank = 1; rank < count; rank++) {
+            for (size_t point = 0; point < count; point++) {
+                const float place = point + 1 < count ? (float)point : (float)rank - 0.5F;
+                values[point][0] = cosf(0.1F * place);
+                values[point][1] = sinf(0.1F * place);
+            }
+            AUTO(fuzzy_graph) graph = NULL;
+            assert_ok(fuzzy_graph_new(&(point_set){count, 2, values[0]}, NULL, &graph, &error));
+            assert_ok(spectral_start(graph, 0, start[0], &error));
+            assert_true(start[0][0] * start[count - 2][0] < 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(neighbours_are_those_of_a_plain_search),
@@ -170,6 +190,7 @@ int main(void) {
         cmocka_unit_test(components_stay_whole_and_apart),
         cmocka_unit_test(the_layout_depends_on_the_seed_and_not_on_threads),
         cmocka_unit_test(few_or_equal_points_get_finite_places),
+        cmocka_unit_test(a_complete_graph_is_read_within_its_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
