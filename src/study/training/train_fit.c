@@ -113,8 +113,8 @@ emo_status train_fit_run(train_fit *self, const char *checkpoint, double checkpo
     TRY(classifier_fit(&self->setup.model, &job, &self->fit, error));
     json_auto_t *scores = json_object();
     TRY(validate(self, scores, error));
-    model_end_training(
-        self->fit->network); /* saving takes as much memory again, in the file cache */
+    /* Saving takes as much memory again, in the file cache. */
+    model_end_training(self->fit->network);
     self->training = training_json(&self->setup.model, self->fit, scores);
     return EMO_OK;
 }
