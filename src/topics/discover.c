@@ -21,7 +21,7 @@ static int choose_min_samples(size_t texts, topic_wish wish) {
     return wish.min_size && wish.min_size < own ? wish.min_size : own;
 }
 
-static emo_status cluster(const fuzzy_graph *graph, const discovery_request *request,
+static emo_status cluster(const fuzzy_graph *graph, topic_wish wish, uint64_t seed,
                           const progress *listener, int32_t *topics, discovery *found,
                           emo_error *error) {
     const size_t count = graph->count;
@@ -29,12 +29,12 @@ static emo_status cluster(const fuzzy_graph *graph, const discovery_request *req
     AUTO_FREE float *positions = NULL;
     AUTO(hierarchy) tree = NULL;
     TRY_ALLOC(positions, count * shape.width, error);
-    TRY(umap_layout(graph, shape, request->seed, listener, positions, error));
+    TRY(umap_layout(graph, shape, seed, listener, positions, error));
     const point_set reduced = {count, shape.width, positions};
     found->clustered = count;
-    found->min_samples = choose_min_samples(count, request->wish);
+    found->min_samples = choose_min_samples(count, wish);
     TRY(hierarchy_new(&reduced, found->min_samples, listener, &tree, error));
-    TRY(choose_rule(tree, count, request->wish, &found->rule, error));
+    TRY(choose_rule(tree, count, wish, &found->rule, error));
     return hierarchy_clusters(tree, found->rule, topics, &found->count, error);
 }
 
@@ -75,6 +75,36 @@ static emo_status take_sample(const point_set *all, const int32_t *topics, const
     return EMO_OK;
 }
 
+/* The texts of each topic with fewer than `least` become outliers. */
+static emo_status drop_small(size_t least, int32_t *topics, size_t text_count, size_t *count,
+                             emo_error *error) {
+    AUTO_FREE size_t *sizes = NULL; /* the outliers first */
+    AUTO_FREE int32_t *numbers = NULL;
+    TRY_ALLOC(sizes, *count + 1, error);
+    TRY_ALLOC(numbers, *count + 1, error);
+    for (size_t text = 0; text < text_count; text++)
+        sizes[topics[text] + 1]++;
+    int32_t kept = 0;
+    for (size_t own = 0; own <= *count; own++)
+        numbers[own] = own && sizes[own] >= least ? kept++ : OUTLIER;
+    for (size_t text = 0; text < text_count; text++)
+        topics[text] = numbers[topics[text] + 1];
+    *count = (size_t)kept;
+    return EMO_OK;
+}
+
+/* A least size that the user gave counts the texts of the whole. */
+static topic_wish wish_for_sample(const discovery_request *request) {
+    const double share = (double)request->sample / (double)request->embeddings.count;
+    return (topic_wish){request->wish.topics, (int)ceil(request->wish.min_size * share)};
+}
+
+/* Topics may also be wanted so small that the sample would not show them. */
+static bool is_worth_a_sample(const discovery_request *request) {
+    return request->sample && request->embeddings.count > LEAST_TIMES_SAMPLE * request->sample &&
+           (!request->wish.min_size || wish_for_sample(request).min_size >= LEAST_TOPIC_SIZE);
+}
+
 /* Among very many texts a text's neighbours can be all but copies of it. The layout then falls into
  * thousands of specks, and its large clusters are few or arbitrary. In a sample the same number of
  * neighbours reaches across a subject. If its topics are clearly better, the other texts get them
@@ -97,25 +127,26 @@ static emo_status try_sample(const discovery_request *request, const progress *l
     double by_whole, by_sample;
     TRY(explained(sample, sample->topics, found->count, &by_whole, error));
     TRY(fuzzy_graph_new(&(point_set){count, all->width, sample->vectors}, listener, &graph, error));
-    TRY(cluster(graph, request, listener, sample->topics, &coarse, error));
+    TRY(cluster(graph, wish_for_sample(request), request->seed, listener, sample->topics, &coarse,
+                error));
     TRY(explained(sample, sample->topics, coarse.count, &by_sample, error));
     if (by_sample <= CLEARLY_BETTER * by_whole ||
         coarse.count < MIN(found->count, (size_t)request->wish.topics))
         return EMO_OK;
     *found = coarse;
+    found->sampled = true;
     for (size_t i = 0; i < count; i++)
         topics[order[i]] = sample->topics[i];
-    return topic_examples_vote(sample, all, order + count, all->count - count, true, listener,
-                               topics, error);
+    TRY(topic_examples_vote(sample, all, order + count, all->count - count, true, listener, topics,
+                            error));
+    return drop_small((size_t)request->wish.min_size, topics, all->count, &found->count, error);
 }
 
 emo_status topics_discover(const discovery_request *request, const progress *listener,
                            int32_t *topics, discovery *found, emo_error *error) {
-    const size_t count = request->embeddings.count;
-    found->recall = request->graph->recall;
-    TRY(cluster(request->graph, request, listener, topics, found, error));
-    /* A least size that the user gave counts the texts of the whole. */
-    if (request->sample && count > LEAST_TIMES_SAMPLE * request->sample && !request->wish.min_size)
+    *found = (discovery){.recall = request->graph->recall};
+    TRY(cluster(request->graph, request->wish, request->seed, listener, topics, found, error));
+    if (is_worth_a_sample(request))
         TRY(try_sample(request, listener, topics, found, error));
     return topics_adjust(request, topics, &found->count, error);
 }

@@ -80,6 +80,17 @@ static void the_paragraph_says_what_was_done_and_not_what_was_typed(void **state
     assert_null(strstr(text.out, "left out of training"));
 }
 
+static void the_paragraph_says_that_topics_came_from_a_sample(void **state G_GNUC_UNUSED) {
+    g_auto(printed) text =
+        shell(0, "cp -r out few && sed -i 's/\"topic_sample\": null/\"topic_sample\": 10000/' "
+                 "few/result.json && sed -i s/$(sha256sum <out/result.json | cut "
+                 "-c-64)/$(sha256sum <few/result.json | cut -c-64)/ few/manifest.json && emotopic "
+                 "export few >/dev/null && cat few/paper/methods.txt");
+    g_autofree char *whole = contents("out/paper/methods.txt");
+    assert_contains(text.out, "a random sample of 10,000 texts");
+    assert_null(strstr(whole, "random sample"));
+}
+
 static void an_export_repeats_itself_and_spares_other_files(void **state G_GNUC_UNUSED) {
     g_auto(printed) same = shell(0, "emotopic export out -o again && diff -r out/paper again && "
                                     "! grep -a CreationDate again/*.pdf");
@@ -125,6 +136,7 @@ int main(void) {
         cmocka_unit_test(the_fingerprint_follows_the_rows_and_not_their_order),
         cmocka_unit_test(tables_and_prose_hold_the_runs_numbers),
         cmocka_unit_test(the_paragraph_says_what_was_done_and_not_what_was_typed),
+        cmocka_unit_test(the_paragraph_says_that_topics_came_from_a_sample),
         cmocka_unit_test(an_export_repeats_itself_and_spares_other_files),
         cmocka_unit_test(a_run_that_was_killed_while_saving_is_exported_whole),
         cmocka_unit_test(a_large_map_is_sampled),

@@ -91,13 +91,29 @@ static void near_copies_do_not_hide_the_topics(void **state) {
     const point_set points = {ALL, WIDTH, values};
     AUTO(fuzzy_graph) graph = NULL;
     assert_ok(fuzzy_graph_new(&points, NULL, &graph, &error));
-    const discovery_request request = {points, graph, .sample = SAMPLE};
+    discovery_request request = {points, graph, .sample = SAMPLE};
     static int32_t topics[ALL];
     discovery found = {0};
     assert_ok(topics_discover(&request, NULL, topics, &found, &error));
+    assert_true(found.sampled);
     assert_int_equal(found.clustered, SAMPLE);
     assert_int_equal(found.count, BLOBS);
     assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
+
+    /* A least size counts the texts of the whole, where each blob has ALL / BLOBS. */
+    request.wish.min_size = ALL / BLOBS / 2;
+    assert_ok(topics_discover(&request, NULL, topics, &found, &error));
+    assert_int_equal(found.count, BLOBS);
+    assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
+    request.wish.min_size = ALL / BLOBS + 1;
+    assert_ok(topics_discover(&request, NULL, topics, &found, &error));
+    size_t sizes[BLOBS + 1] = {0};
+    assert_true(found.sampled);
+    assert_in_range(found.count, 1, BLOBS / 2);
+    for (size_t point = 0; point < ALL; point++)
+        sizes[topics[point] + 1]++;
+    for (size_t topic = 0; topic < found.count; topic++)
+        assert_true(sizes[topic + 1] > ALL / BLOBS);
 }
 
 int main(void) {

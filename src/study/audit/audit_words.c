@@ -86,6 +86,13 @@ static void topic_caveats(const audit_state *state, json_t *list) {
                          "has topic bias, not how much of the figures here is the labels' own "
                          "words.",
                          set->by_lda ? "LDA's word counts" : "saved topics"));
+    if (set->clustering.sampled)
+        json_array_append_new(
+            list,
+            json_sprintf("All texts together form poor clusters, as many near copies do. So the "
+                         "topics were found in a random %zu, and the other texts took their "
+                         "neighbours' topics.",
+                         set->clustering.clustered));
     if (set->count && 2 * set->outliers > rows)
         json_array_append_new(
             list, json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "
@@ -106,7 +113,7 @@ static void topic_caveats(const audit_state *state, json_t *list) {
 static void row_caveats(const audit_state *state, json_t *list) {
     if (state->sampled)
         json_array_append_new(
-            list, json_sprintf("The topics and the association come from all %zu rows, but the "
+            list, json_sprintf("The topics and the association cover all %zu rows, but the "
                                "classifiers were trained and scored on a random %zu, and their "
                                "intervals are those of so many rows. A classifier trained on all "
                                "rows may differ; --sample 0 uses them.",

@@ -50,7 +50,7 @@ static emo_status discover(const topic_search *search, const distinct_points *po
                       "A smaller --min-topic-size may give more.",
                       set->count, options->topics,
                       options->min_topic_size ? options->min_topic_size : LEAST_TOPIC_SIZE);
-    if (set->clustering.clustered < points->count && !search->erase_labels)
+    if (set->clustering.sampled && !search->erase_labels)
         progress_note(listener,
                       "The %zu texts together form poor clusters, so the topics are those of a "
                       "random %zu, and the other texts take their neighbours'.",

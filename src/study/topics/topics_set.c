@@ -78,8 +78,10 @@ json_t *topic_set_json(const topic_set *set) {
 json_t *topic_set_origin_json(const topic_set *set) {
     const char *kind = !set->discovered ? NULL : set->by_lda ? "lda" : "embedding";
     const double recall = set->clustering.recall;
-    return json_pack("{ss ss? ss? so}", "topic_source", set->discovered ? "discovered" : "given",
+    json_t *sample =
+        set->clustering.sampled ? json_integer((json_int_t)set->clustering.clustered) : json_null();
+    return json_pack("{ss ss? ss? so so}", "topic_source", set->discovered ? "discovered" : "given",
                      "topic_model", kind, "saved_topics", set->saved[0] ? set->saved : NULL,
-                     "neighbour_recall",
+                     "topic_sample", sample, "neighbour_recall",
                      recall > 0 && recall < 1 ? json_real(100 * recall) : json_null());
 }

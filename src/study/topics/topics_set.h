@@ -57,7 +57,7 @@ emo_status topic_set_number_by_size(topic_set *set, size_t rows, int32_t *new_id
 /* A new array of {id, name, size, words, emotion_words}. */
 json_t *topic_set_json(const topic_set *set);
 
-/* A new object: {topic_source, topic_model, saved_topics, neighbour_recall}. */
+/* A new object: {topic_source, topic_model, saved_topics, topic_sample, neighbour_recall}. */
 json_t *topic_set_origin_json(const topic_set *set);
 
 #endif
