@@ -38,8 +38,8 @@ typedef struct emo_error {
 } emo_error;
 
 /* Told that `done` of `total` units of `stage` are finished. A `total` of 0 makes `stage` a
- * one-line note for the user. Calls may come from any thread, but never two at once. Returning
- * false stops the job with EMO_INTERRUPTED. */
+ * one-line note for the user. Calls may come from any thread, but never two of one job at once.
+ * Returning false stops the job with EMO_INTERRUPTED. */
 typedef bool (*emo_progress_fn)(void *user, const char *stage, double done, double total);
 
 /* Given `size` bytes of whole JSON lines by a command that streams. Returning false stops it. */

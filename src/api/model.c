@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "api/job.h"
+#include "api/relay.h"
 #include "api/text_batch.h"
 #include "base/threads.h"
 #include "study/classifiers/answers.h"
@@ -61,7 +61,9 @@ emo_status emo_model_open(const emo_job *job, emo_model **out, emo_error *error)
     TRY(job_settings(self->job, &self->options, error));
     G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&self->options);
     TRY(threads_start(error));
-    TRY(load(self, &job->listener, error));
+    relay passing;
+    const progress listener = relay_start(&passing, job);
+    TRY(load(self, &listener, error));
     *out = TAKE(self);
     return EMO_OK;
 }
@@ -154,7 +156,9 @@ emo_status emo_model_run(emo_model *self, const char *const *texts, size_t count
         answers[i] = NAN;
     G_GNUC_UNUSED g_auto(thread_scope) threads = threads_enter(&self->options);
     TRY(threads_start(error));
-    model_call call = {self, &self->job->listener, &batch, scores, .answers = answers};
+    relay passing;
+    const progress listener = relay_start(&passing, self->job);
+    model_call call = {self, &listener, &batch, scores, .answers = answers};
     for (; call.first < batch.count; call.first += call.count) {
         call.count = MIN(BLOCK_TEXTS, batch.count - call.first);
         TRY(run_block(&call, error));

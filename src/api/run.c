@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/cluster.h"
+#include "api/relay.h"
 #include "base/memory.h"
 #include "store/json_value.h"
 
@@ -43,33 +44,12 @@ static bool gather_records(void *array, const char *lines, size_t size) {
     return true;
 }
 
-/* Small fits report thousands of steps a second, and a binding's callback may have to wait for its
- * interpreter each time. Notes, and the start and the end of a stage, always pass. */
-static const double REPORT_PERIOD = 0.05;
-
-typedef struct progress_relay {
-    const emo_job *job;
-    double next_report;
-} progress_relay;
-
-static bool relay_progress(void *user, const char *stage, double done, double total) {
-    progress_relay *relay = user;
-    const emo_job *job = relay->job;
-    if (done > 0 && done < total && clock_seconds() < relay->next_report)
-        return true;
-    g_autofree char *shown = g_strdup(stage);
-    memory_files_shorten(&job->given, shown);
-    const bool go_on = job->listener.callback(job->listener.user, shown, done, total);
-    relay->next_report = go_on && total > 0 ? clock_seconds() + REPORT_PERIOD : 0;
-    return go_on;
-}
-
 static emo_status run_study(const emo_job *job, study_output *output, emo_error *error) {
     settings options;
     TRY(job_check_required(job, error));
     TRY(job_settings(job, &options, error));
-    progress_relay relay = {job, 0};
-    const progress listener = {job->listener.callback ? relay_progress : NULL, &relay};
+    relay passing;
+    const progress listener = relay_start(&passing, job);
     const emo_status status = cluster_run(job, options, &listener, output, error);
     if (status != EMO_OK)
         memory_files_shorten(&job->given, error->message);

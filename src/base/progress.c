@@ -7,18 +7,8 @@
 #include "base/error.h"
 
 static bool tell(const progress *listener, const char *stage, double done, double total) {
-    /* A callback may pass the news on to another listener, and must not wait for its own lock. */
-    static _Thread_local bool telling;
-    if (!listener || !listener->callback)
-        return true;
-    if (telling)
-        return listener->callback(listener->user, stage, done, total);
-    bool go_on = true;
-    telling = true;
-#pragma omp critical(emo_progress)
-    go_on = listener->callback(listener->user, stage, done, total);
-    telling = false;
-    return go_on;
+    return !listener || !listener->callback ||
+           listener->callback(listener->user, stage, done, total);
 }
 
 emo_status progress_report(const progress *listener, const char *stage, double done, double total,

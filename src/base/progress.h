@@ -4,7 +4,8 @@
 
 #include "emotopic.h"
 
-/* Every function here takes NULL for "nobody is listening", and may be called from any thread. */
+/* Every function here takes NULL for "nobody is listening", and may be called from several
+ * threads at once, so a callback that keeps state guards it. */
 typedef struct progress {
     emo_progress_fn callback;
     void *user;

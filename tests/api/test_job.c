@@ -1,7 +1,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "api/job.h"
+#include "api/relay.h"
 #include "support/check.h"
 #include "support/workspace.h"
 
@@ -78,20 +78,81 @@ static bool refuse(void *user, const char *stage, double done, double total) {
     return false;
 }
 
-static void the_progress_callback_can_stop_a_job(void **state) {
-    (void)state;
+static emo_job *job_on_long_file(void) {
     g_autoptr(GString) file = g_string_new("text,label\n");
     for (int r = 0; r < 200000; r++)
         g_string_append(file, "a,x\n");
-    g_autoptr(emo_job) job = new_job("inspect");
+    emo_job *job = new_job("inspect");
+    assert_ok(emo_job_set(job, "data", workspace_write("a.csv", file->str), &error));
+    return job;
+}
+
+static void the_progress_callback_can_stop_a_job(void **state) {
+    (void)state;
+    g_autoptr(emo_job) job = job_on_long_file();
     emo_result *result;
     int calls = 0;
     emo_job_on_progress(job, refuse, &calls);
-    assert_ok(emo_job_set(job, "data", workspace_write("a.csv", file->str), &error));
     assert_fails(emo_job_run(job, &result, &error), EMO_INTERRUPTED, "interrupted");
     assert_true(calls == 1 && !result);
     emo_result_free(result);
     emo_job_free(NULL);
+}
+
+static gpointer run_stopped_job(gpointer ended) {
+    g_autoptr(emo_job) job = NULL;
+    g_autoptr(emo_result) result = NULL;
+    int calls = 0;
+    emo_job_new("inspect", &job, NULL);
+    emo_job_set(job, "data", "a.csv", NULL);
+    emo_job_on_progress(job, refuse, &calls);
+    emo_job_run(job, &result, NULL);
+    g_async_queue_push(ended, GINT_TO_POINTER(calls + 1));
+    return NULL;
+}
+
+/* Sets `user` to the number of reports that the other job made, or to -1 if it hangs. */
+static bool wait_for_other_job(void *user, const char *stage, double done, double total) {
+    (void)stage, (void)done, (void)total;
+    GAsyncQueue *ended = g_async_queue_new();
+    GThread *other = g_thread_new("other", run_stopped_job, ended);
+    *(int *)user = GPOINTER_TO_INT(g_async_queue_timeout_pop(ended, 20 * G_TIME_SPAN_SECOND)) - 1;
+    if (*(int *)user >= 0) {
+        g_thread_join(other);
+        g_async_queue_unref(ended);
+    }
+    return false;
+}
+
+static void a_callback_does_not_hold_up_other_jobs(void **state) {
+    (void)state;
+    g_autoptr(emo_job) job = job_on_long_file();
+    g_autoptr(emo_result) result = NULL;
+    int calls = 0;
+    emo_job_on_progress(job, wait_for_other_job, &calls);
+    assert_fails(emo_job_run(job, &result, &error), EMO_INTERRUPTED, "interrupted");
+    assert_int_equal(calls, 1);
+}
+
+static bool count_slowly(void *user, const char *stage, double done, double total) {
+    (void)stage, (void)done, (void)total;
+    const int before = *(int *)user;
+    g_usleep(200);
+    *(int *)user = before + 1;
+    return true;
+}
+
+static void a_jobs_threads_call_back_in_turn(void **state) {
+    (void)state;
+    g_autoptr(emo_job) job = new_job("inspect");
+    int calls = 0;
+    emo_job_on_progress(job, count_slowly, &calls);
+    relay passing;
+    const progress listener = relay_start(&passing, job);
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < 40; i++)
+        progress_note(&listener, "%d", i);
+    assert_int_equal(calls, 40);
 }
 
 int main(void) {
@@ -101,6 +162,8 @@ int main(void) {
         cmocka_unit_test(a_refused_value_changes_nothing),
         cmocka_unit_test(a_job_runs_again_and_leaves_threads_alone),
         cmocka_unit_test(the_progress_callback_can_stop_a_job),
+        cmocka_unit_test(a_callback_does_not_hold_up_other_jobs),
+        cmocka_unit_test(a_jobs_threads_call_back_in_turn),
     };
     return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
 }

@@ -91,7 +91,7 @@ static void patience_outlasts_the_warm_up_and_short_epochs(void **state) {
 
 typedef struct interruption {
     FILE *file;
-    int calls_left;
+    _Atomic int calls_left; /* validation reports from several threads */
 } interruption;
 
 static bool count_down(void *user, const char *stage, double done, double total) {

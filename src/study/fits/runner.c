@@ -1,6 +1,7 @@
 #include "study/fits/runner.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -31,7 +32,8 @@ typedef struct run {
     atomic_int status; /* of the first failure */
     emo_error *error;
 
-    /* Changed only inside progress callbacks, which never overlap. Work is rows times epochs. */
+    /* The rest, and the flights' work, change only under this lock. Work is rows times epochs. */
+    pthread_mutex_t turn;
     double work, work_done;
     double watch_start, work_at_watch_start;
     bool estimated;
@@ -81,8 +83,7 @@ static void estimate_time(run *now, bool fit_ended) {
 }
 
 /* Turns one fit's progress into the study's. */
-static bool forward_progress(void *user, const char *stage, double done, double total) {
-    flight *own = user;
+static bool forward(flight *own, const char *stage, double done, double total) {
     run *now = own->owner;
     if (total == 0) {
         progress_note(now->listener, "%s", stage);
@@ -98,11 +99,19 @@ static bool forward_progress(void *user, const char *stage, double done, double 
            now->status == EMO_OK;
 }
 
+static bool forward_in_turn(void *user, const char *stage, double done, double total) {
+    flight *own = user;
+    pthread_mutex_lock(&own->owner->turn);
+    const bool go_on = forward(own, stage, done, total);
+    pthread_mutex_unlock(&own->owner->turn);
+    return go_on;
+}
+
 static emo_status run_one(run *now, size_t index, stream *queue, emo_error *error) {
     finished_fits *finished = now->finished;
     const fit *planned = &finished->fits[index];
     flight own = {now, work_of(planned), 0};
-    const progress listener = {forward_progress, &own};
+    const progress listener = {forward_in_turn, &own};
     AUTO(fit_result) result = NULL;
     TRY(fit_run(planned, queue, &listener, &result, error));
     if (finished->directory)
@@ -245,7 +254,8 @@ emo_status runner_run(const fit *fits, size_t count, const folder *place, const 
                .listener = listener,
                .part = place ? folder_shard(place) : NULL,
                .pending = pending,
-               .error = error};
+               .error = error,
+               .turn = PTHREAD_MUTEX_INITIALIZER};
     find_pending(&now);
     TRY(now.part ? run_shard(&now, place, error) : run_pending(&now, place));
     *out = TAKE(finished);
