@@ -1,5 +1,6 @@
 #include "corpus/dialect.h"
 
+#include <omp.h>
 #include <string.h>
 
 #include "corpus/cell.h"
@@ -102,19 +103,28 @@ emo_status dialect_find_shape(line_reader *lines, const char *separators, table_
 
 typedef struct quoting_check {
     dialect style;
-    _Atomic bool spans_lines;
+    bool spans_lines;
+    bool *part_spans_lines; /* one for each thread */
 } quoting_check;
 
-static bool quoting_is_valid(void *user, G_GNUC_UNUSED int thread, line_reader *lines) {
-    quoting_check *check = user;
+static bool quoting_is_valid(void *user, int thread, line_reader *lines) {
+    const quoting_check *check = user;
     g_autoptr(record) row = record_new();
+    bool spans_lines = false;
     do {
         if (delimited_next(lines, check->style, row, NULL) != EMO_OK)
             return false;
-        if (!check->spans_lines && memchr(row->bytes->str, '\n', row->bytes->len))
-            check->spans_lines = true;
+        spans_lines |= row->line && row->line < line_reader_count(lines);
     } while (row->line);
+    check->part_spans_lines[thread] = spans_lines;
     return true;
+}
+
+static emo_status keep_spans(void *user, int thread, G_GNUC_UNUSED size_t lines_before,
+                             G_GNUC_UNUSED emo_error *error) {
+    quoting_check *check = user;
+    check->spans_lines |= check->part_spans_lines[thread];
+    return EMO_OK;
 }
 
 /* Every line is a whole row as it stands, and no quote is doubled as a CSV writer would. */
@@ -141,10 +151,14 @@ emo_status dialect_find_quoting(line_reader *lines, const table_shape *shape, qu
     if (shape->separator == ',' || shape->separator == ';')
         return EMO_OK;
     TRY(line_reader_rewind(lines, 1, false, error));
-    quoting_check check = {.style = {shape->separator, QUOTING_STRICT}};
-    TRY(parts_read(lines, check.style, (part_job){quoting_is_valid, NULL, &check}, NULL, error));
+    g_autofree bool *spans = g_new0(bool, omp_get_max_threads());
+    quoting_check check = {{shape->separator, QUOTING_STRICT}, false, spans};
+    const part_job job = {quoting_is_valid, keep_spans, &check};
+    /* Parts would wait for more of a pipe, though its first lines may settle this. */
+    if (line_reader_share(lines) >= 0)
+        TRY(parts_read(lines, check.style, job, NULL, error));
     *out = quoting_is_valid(&check, 0, lines) ? QUOTING_STRICT : QUOTING_NONE;
-    if (*out == QUOTING_NONE || !check.spans_lines || shape->width < 2)
+    if (*out == QUOTING_NONE || !(check.spans_lines || spans[0]) || shape->width < 2)
         return EMO_OK;
     /* Two lone quotes on different rows can pair up into quoting that is valid by chance. */
     TRY(line_reader_rewind(lines, 1, false, error));

@@ -126,6 +126,20 @@ static void one_late_quote_decides_for_a_whole_tsv(void **state) {
     assert_threads_agree("a.tsv", file, NO_OPTIONS, "single <\"A text");
 }
 
+/* Each pair is valid as quoting, of a cell whose line break is trimmed away. */
+static void ditto_marks_swallow_no_rows(void **state) {
+    (void)state;
+    static const char *const rows[] = {"A text of some length, number #\tjoy\t\"\n"
+                                       "The text below it\tfear\t\"\n"
+                                       "And a third\tjoy\tseen\n"};
+    rng stream = rng_derive(1, "ditto", 0);
+    g_autoptr(GString) file = g_string_new("text\tlabel\tnote\n");
+    for (size_t size = FILE_BYTES / 1000; size <= FILE_BYTES; size *= 1000) {
+        append_rows(file, rows, 1, size, &stream);
+        assert_threads_agree("a.tsv", file, NO_OPTIONS, "<The text below it=fear");
+    }
+}
+
 static void json_lines_read_alike(void **state) {
     (void)state;
     static const char *const rows[] = {
@@ -171,6 +185,7 @@ int main(void) {
         cmocka_unit_test(cells_may_be_longer_than_parts),
         cmocka_unit_test(the_first_fault_is_named),
         cmocka_unit_test(one_late_quote_decides_for_a_whole_tsv),
+        cmocka_unit_test(ditto_marks_swallow_no_rows),
         cmocka_unit_test(json_lines_read_alike),
         cmocka_unit_test(many_texts_are_ordered_and_joined),
     };

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+#include <omp.h>
 #include <unistd.h>
 
 #include "corpus/stream.h"
@@ -60,11 +62,31 @@ static void a_pipe_is_answered_line_by_line(void **state) {
     assert_true(text_stream_share(stream) < 0);
 }
 
+/* This pipe fails where another would wait. */
+static void a_lone_quote_ends_the_wait_for_a_piped_table(void **state) {
+    (void)state;
+    enum { ROWS = 1500 };
+    int ends[2];
+    assert_true(pipe2(ends, O_NONBLOCK) == 0 && dup2(ends[0], STDIN_FILENO) == STDIN_FILENO);
+    dprintf(ends[1], "id\ttext\n");
+    for (int row = 1; row < ROWS; row++)
+        dprintf(ends[1], "%d\t5\" nails\n", row);
+    omp_set_num_threads(2);
+    AUTO(text_stream) stream = NULL;
+    assert_ok(text_stream_open("-", OPTIONS(.text = "text"), NULL, &stream, &error));
+    for (size_t row = 1; row < ROWS; row++)
+        assert_next(stream, "5\" nails", row, row + 1);
+    dprintf(ends[1], "0\tlate\n");
+    assert_next(stream, "late", ROWS, ROWS + 1);
+    close(ends[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(texts_need_no_labels),
         cmocka_unit_test(a_table_streams_with_its_row_numbers),
         cmocka_unit_test(a_pipe_is_answered_line_by_line),
+        cmocka_unit_test(a_lone_quote_ends_the_wait_for_a_piped_table),
     };
     return cmocka_run_group_tests(tests, workspace_enter, workspace_leave);
 }
