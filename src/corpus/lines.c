@@ -104,6 +104,19 @@ emo_status line_reader_make_room(line_reader *reader, size_t size, emo_error *er
     return buffer_reserve(text, extra, error);
 }
 
+/* A table whose rows end with CR may still have LF for the line breaks within its quotes. */
+static char line_end_of(const char *text, size_t size) {
+    const bool has_feed = memchr(text, '\n', size);
+    bool quoted = false, has_return = false;
+    for (const char *at = text; at < text + size; at++) {
+        quoted ^= has_feed && *at == '"';
+        if (!quoted && *at == '\n')
+            return '\n';
+        has_return |= !quoted && *at == '\r';
+    }
+    return has_return ? '\r' : '\n';
+}
+
 static void take_block(line_reader *reader) {
     buffer *text = &reader->text;
     if (reader->encoding) {
@@ -113,10 +126,8 @@ static void take_block(line_reader *reader) {
     } else {
         read_block(reader, (char *)text->data + text->size, BLOCK, &text->size);
     }
-    if (!reader->line_end && memchr(text->data, '\r', text->size))
-        reader->line_end = memchr(text->data, '\n', text->size) ? '\n' : '\r';
     if (!reader->line_end)
-        reader->line_end = '\n';
+        reader->line_end = line_end_of(text->data, text->size);
 }
 
 static emo_status fill(line_reader *reader, emo_error *error) {

@@ -265,9 +265,21 @@ static void noise_is_read_or_refused(void **state) {
     }
 }
 
+static void rows_may_end_with_cr_around_quoted_line_feeds(void **state) {
+    (void)state;
+    static const char *const expected = "single <I won\nthe race=joy> <A dog bit me=fear>";
+    assert_reads_as("a.csv", "text,label\r\"I won\nthe race\",joy\rA dog bit me,fear\r", NO_OPTIONS,
+                    expected);
+    assert_reads_as("a.tsv", "text\tlabel\r\"I won\nthe race\"\tjoy\rA dog bit me\tfear",
+                    NO_OPTIONS, expected);
+    assert_reads_as("a.csv", "I won\rthe race,joy\nA dog bit me,fear\n", OPTIONS(.header = "no"),
+                    "single <I won\rthe race=joy> <A dog bit me=fear>");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variation_reads_like_the_clean_file),
+        cmocka_unit_test(rows_may_end_with_cr_around_quoted_line_feeds),
         cmocka_unit_test(a_header_tells_a_table_from_plain_lines),
         cmocka_unit_test(a_tsv_has_quoting_only_if_all_of_it_is_valid),
         cmocka_unit_test(a_stray_quote_in_a_csv_never_swallows_a_row),
