@@ -90,7 +90,6 @@ static emo_status split_quoted(line_reader *lines, input_line line, dialect styl
 }
 
 emo_status delimited_next(line_reader *lines, dialect style, record *row, emo_error *error) {
-
     do {
         input_line line;
         TRY(line_reader_next(lines, &line, error));

@@ -24,8 +24,7 @@ static const char *explain(const json_error_t *fault) {
     return fault_in_text(fault) ? fault_in_text(fault) : fault->text;
 }
 
-/* The next line that is not blank. A usual one is in the table's row already, and gives no object.
- */
+/* The next line that is not blank. A usual one goes straight into the row, and gives no object. */
 static emo_status next_line(table *source, json_t **object, size_t *number, emo_error *error) {
     input_line line;
     do {

@@ -1,4 +1,4 @@
-/* Parsing the rows of a JSON file with Jansson. */
+/* The rows of a JSON file: usual lines by a quick scan, and all else with Jansson. */
 #ifndef EMO_CORPUS_JSON_ROW_H
 #define EMO_CORPUS_JSON_ROW_H
 

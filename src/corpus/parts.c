@@ -2,10 +2,13 @@
 
 #include <omp.h>
 
-/* A part stays in a core's cache, together with what is made of it. */
+/* A part stays in a core's cache, together with what is made of it. The fuzzer's are tiny. */
+#ifndef PART_BYTES
+#define PART_BYTES (64 << 10)
+#endif
+
 enum {
-    PART_BYTES = 64 << 10,
-    LONGEST_PART = 2 << 20,
+    LONGEST_PART = 32 * PART_BYTES,
     FEWEST_PARTS = 4,
     PARTS_PER_THREAD = 16,
     MOST_PARTS = 256,
@@ -15,6 +18,7 @@ enum {
 /* The parts that are in memory at one time. Each has `size` bytes or more. */
 typedef struct round_of_parts {
     size_t size, count, kept;
+    bool file_has_fault;
     const char *cuts[MOST_PARTS + 1];
 } round_of_parts;
 
@@ -45,6 +49,13 @@ static void cut_parts(const line_reader *lines, dialect style, size_t most, roun
     }
 }
 
+/* A cut inside a row shows only at the end of its part. Any earlier fault is the file's own. */
+static bool stopped_early(const line_reader *part) {
+    size_t left;
+    line_reader_ahead(part, &left);
+    return left > 0;
+}
+
 /* Keeps the parts up to the first that has a fault. The calling thread first fetches more input. */
 static emo_status read_round(line_reader *lines, part_job job, round_of_parts *parts,
                              size_t fetched, emo_error *error) {
@@ -62,9 +73,11 @@ static emo_status read_round(line_reader *lines, part_job job, round_of_parts *p
             const bool sound = job.read(job.user, thread, part);
 #pragma omp ordered
             if (sound && parts->kept == p && status == EMO_OK) {
-                status = job.keep ? job.keep(job.user, thread, lines_read, error) : EMO_OK;
+                status = job.keep(job.user, thread, lines_read, error);
                 lines_read += line_reader_count(part);
                 parts->kept++;
+            } else if (parts->kept == p) {
+                parts->file_has_fault = stopped_early(part);
             }
         }
     }
@@ -76,8 +89,6 @@ emo_status parts_read(line_reader *lines, dialect style, part_job job, const pro
                       emo_error *error) {
     const int threads = omp_get_max_threads();
     const size_t usual_window = (size_t)MIN(threads * PARTS_PER_THREAD, MOST_PARTS) * PART_BYTES;
-    /* A fault may only mean a cut inside a row. Longer parts then follow, so few rounds are lost.
-     */
     for (size_t size = PART_BYTES, done = 1; threads > 1 && size <= LONGEST_PART; done++) {
         const size_t least = 3 * size, window = MAX(usual_window, FEWEST_PARTS * size);
         TRY(line_reader_make_room(lines, least, error));
@@ -88,6 +99,9 @@ emo_status parts_read(line_reader *lines, dialect style, part_job job, const pro
         round_of_parts parts = {.size = size};
         cut_parts(lines, style, window / size, &parts);
         TRY(read_round(lines, job, &parts, 2 * window, error));
+        if (parts.file_has_fault)
+            break;
+        /* After a cut inside a row the parts are longer, so that few rounds are lost. */
         if (parts.kept < MAX(parts.count, 1))
             size *= 2;
         if (done % ROUNDS_PER_REPORT == 1)

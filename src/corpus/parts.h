@@ -7,9 +7,10 @@
 
 /* `thread` is below omp_get_max_threads(). */
 typedef struct part_job {
-    /* Reads all rows of a part, whose lines count from 1. False at any fault. */
+    /* Reads all rows of a part, whose lines count from 1. False at any fault. The part may start
+     * inside a row, so nothing that is found here counts until it is kept. */
     bool (*read)(void *user, int thread, line_reader *part);
-    /* Optional: takes over what the thread has just read. Parts come one by one, in order. */
+    /* Takes over what the thread has just read. Parts come one by one, in order. */
     emo_status (*keep)(void *user, int thread, size_t lines_before, emo_error *error);
     void *user;
 } part_job;

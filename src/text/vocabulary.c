@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-
 #include "corpus/text_hash.h"
 
 /* Most keys fit in their slot, so that a search reads memory in one place. */

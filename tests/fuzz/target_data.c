@@ -4,6 +4,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <math.h>
+#include <omp.h>
 
 #include "corpus/corpus.h"
 #include "corpus/stream.h"
@@ -79,9 +80,44 @@ static void check_categories(const category_set *set, size_t rows) {
         g_assert_true(set->ids[row] >= -1 && set->ids[row] < (int32_t)set->count);
 }
 
+/* As if for two threads, but on this one, so that an input always takes the same path. */
+static emo_status read_in_parts(const char *path, data_options options, corpus **out,
+                                emo_error *error) {
+    const int levels = omp_get_max_active_levels();
+    omp_set_max_active_levels(0);
+    omp_set_num_threads(2);
+    options.copied = false;
+    const emo_status status = corpus_read(path, &options, CORPUS_LABELS, NULL, out, error);
+    omp_set_num_threads(1);
+    omp_set_max_active_levels(levels);
+    return status;
+}
+
+static void check_alike(const corpus *a, const corpus *b) {
+    g_assert_true(a->rows == b->rows && a->dropped_count == b->dropped_count &&
+                  g_strv_equal((const char **)a->labels.names, (const char **)b->labels.names));
+    for (size_t row = 0; row < a->rows; row++)
+        g_assert_true(g_str_equal(corpus_text(a, row), corpus_text(b, row)) &&
+                      a->row_numbers[row] == b->row_numbers[row] &&
+                      a->order[row] == b->order[row] && a->units[row] == b->units[row]);
+    for (size_t i = 0; i < a->rows * a->labels.count; i++)
+        g_assert_true(a->labels.values[i] == b->labels.values[i]);
+    for (size_t i = 0; i < a->dropped_count; i++)
+        g_assert_true(a->dropped[i].line == b->dropped[i].line &&
+                      g_str_equal(a->dropped[i].reason, b->dropped[i].reason));
+}
+
 static emo_status read_corpus(const char *path, const data_options *options, emo_error *error) {
     AUTO(corpus) data = NULL;
-    TRY(corpus_read(path, options, CORPUS_LABELS, NULL, &data, error));
+    AUTO(corpus) parted = NULL;
+    emo_error in_parts = {0};
+    const emo_status status = corpus_read(path, options, CORPUS_LABELS, NULL, &data, error);
+    g_assert_true(read_in_parts(path, *options, &parted, &in_parts) == status);
+    if (status != EMO_OK) {
+        g_assert_cmpstr(in_parts.message, ==, error->message);
+        return status;
+    }
+    check_alike(data, parted);
     g_assert_true(data->rows > 0 && data->labels.count > 0);
     for (size_t row = 0; row < data->rows; row++) {
         const char *text = corpus_text(data, row);

@@ -6,6 +6,9 @@ if(EMO_SANITIZE MATCHES fuzzer)
   file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/compute/cpu/isa_avx*.c)
   set_source_files_properties(${kernels} TARGET_DIRECTORY emo_core
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  # So that inputs of a few lines are cut into parts.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/corpus/parts.c TARGET_DIRECTORY emo_core
+    PROPERTIES COMPILE_DEFINITIONS PART_BYTES=16)
   add_executable(fuzzer fuzz/programs/fuzzer.c fuzz/programs/json_mutation.c)
   target_include_directories(fuzzer PRIVATE fuzz)
   target_link_libraries(fuzzer PRIVATE fuzz_helpers)
