@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <omp.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "corpus/stream.h"
