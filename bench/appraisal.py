@@ -12,9 +12,8 @@ import json
 import re
 from pathlib import Path
 
-from common import BUILD, CACHE, ROBERTA, corpora, emotopic, run
+from common import BUILD, CACHE, ENISEAR, ROBERTA, corpora, emotopic, read_records, run
 
-ENISEAR = "enisear/enISEAR_appraisal_majority.tsv"
 TEXT = "hidden_emo_text"
 # Chosen by cross-validation on crowd-enVENT's training and validation files.
 RECIPE = ["--classifier", "finetune", "--learning-rate", "3e-5", "--epochs", "4"]
@@ -44,11 +43,6 @@ def enisear(work: Path, tasks: str, training: list[object]) -> None:
     report("enISEAR, appraisal micro-F1", appraised["micro_f1"], "Hofmann et al.: 75")
 
 
-def read(path: Path, encoding: str = "utf-8") -> list[dict[str, str]]:
-    with path.open(encoding=encoding, newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
-
-
 def write(path: Path, rows: list[dict[str, str]]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, [n for n in rows[0] if n], extrasaction="ignore")
@@ -63,14 +57,18 @@ def words(text: str) -> str:
 
 def crowd_envent(work: Path, training: list[object]) -> Path:
     folder = corpora() / "crowd-envent"
-    judged = {row["text_id"] for row in read(folder / "enVent_val_Data.csv")}
-    everything = read(folder / "enVent_gen_Data.csv", "cp1252")
+    judged = {row["text_id"] for row in read_records(folder / "enVent_val_Data.csv")}
+    everything = read_records(folder / "enVent_gen_Data.csv", "cp1252")
     validated = [row for row in everything if row["text_id"] in judged]
     test = folder / "crowd-enVent-test.tsv"
     # A few of the texts that will be scored, enISEAR's among them, recur in the training files.
-    scored = {words(row[TEXT]) for row in validated + read(test)}
-    scored |= {words(row["Sentence"]) for row in read(corpora() / ENISEAR)}
-    rows = [row for part in ("train", "val") for row in read(folder / f"crowd-enVent-{part}.tsv")]
+    scored = {words(row[TEXT]) for row in validated + read_records(test)}
+    scored |= {words(row["Sentence"]) for row in read_records(corpora() / ENISEAR)}
+    rows = [
+        row
+        for part in ("train", "val")
+        for row in read_records(folder / f"crowd-enVent-{part}.tsv")
+    ]
     unscored = write(work / "train.csv", [r for r in rows if words(r[TEXT]) not in scored])
     model, finished = work / "crowd-envent", work / "crowd-envent.json"
     layout = ("--corpus", "crowd-envent", "--json")

@@ -20,6 +20,7 @@ THREADS = len(os.sched_getaffinity(0))
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 ROBERTA = "FacebookAI/roberta-base"
 XLMR = "FacebookAI/xlm-roberta-base"
+ENISEAR = "enisear/enISEAR_appraisal_majority.tsv"  # within corpora()
 CLASSIFIER = CACHE / "roberta-classifier"  # written by speed_inputs.py
 
 Row = tuple[str, str]  # a text, and its labels joined by commas
@@ -46,6 +47,11 @@ def goemotions(part: str = "train") -> list[Row]:
             (text, ",".join(names[int(number)] for number in numbers.split(",")))
             for text, numbers, _ in csv.reader(file, delimiter="\t")
         ]
+
+
+def read_records(path: Path, encoding: str = "utf-8") -> list[dict[str, str]]:
+    with path.open(encoding=encoding, newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
 
 
 def write_rows(path: Path, rows: Iterable[Row]) -> Path:

@@ -6,12 +6,11 @@ and the paper's own folds. Finished work is kept in --work, so a stopped run goe
 
 import argparse
 import json
-import resource
 import sys
 from pathlib import Path
 from typing import Any
 
-from common import CACHE, THREADS, compare, corpora, emotopic, run
+from common import CACHE, ENISEAR, THREADS, compare, corpora, emotopic, run
 
 PAPER = {
     "appraisal": 75,
@@ -25,24 +24,17 @@ FOLDS = 10
 Outcome = dict[str, Any]  # {tasks: {name: micro-F1}, wall, cpu}
 
 
-def child_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def ours(options: argparse.Namespace, table: Path, splits: Path) -> Outcome:
     """The times include reading the vectors."""
     path = options.work / f"emotopic-{options.rounds}-{options.threads}.json"
     if not path.exists():
-        before = child_seconds()
         done = emotopic(
             *("crossval", table, "--corpus", "enisear", "--recipe", "hofmann", "--json"),
             *("--vectors", options.vectors, "--folds", splits, "--repeats", options.rounds),
             *("--threads", options.threads),
         )
         tasks = {name: task["micro_f1"] for name, task in done.json()["tasks"].items()}
-        cpu = child_seconds() - before
-        path.write_text(json.dumps({"tasks": tasks, "wall": done.seconds, "cpu": cpu}))
+        path.write_text(json.dumps({"tasks": tasks, "wall": done.seconds, "cpu": done.cpu_seconds}))
     return json.loads(path.read_text())
 
 
@@ -81,7 +73,7 @@ def main() -> None:
     options.work = options.work or CACHE / "hofmann" / options.vectors.name
     options.work.mkdir(parents=True, exist_ok=True)
 
-    table = corpora() / "enisear/enISEAR_appraisal_majority.tsv"
+    table = corpora() / ENISEAR
     own, other = (side(options, table, table.with_name("cv_splits")) for side in (ours, peer))
     print(f"{'micro-F1':16}{'paper':>8}{'emotopic':>10}{'PyTorch':>10}{'difference':>12}")
     for task, published in PAPER.items():

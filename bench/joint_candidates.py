@@ -4,13 +4,12 @@ The models are NumPy copies of the frozen classifier on emotopic's embeddings. e
 a tenth of each training set of the paper's first rounds, crowd-enVENT on its validation file.
 """
 
-import csv
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from common import CACHE, corpora, emotopic
+from common import CACHE, ENISEAR, corpora, emotopic, read_records
 
 ROUNDS = 3
 INNER_FOLDS = 3
@@ -108,8 +107,7 @@ def candidates(x, emotions, appraisals, link, new, outside, rng):
 
 
 def read(path: Path, label, first, last):
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+    rows = read_records(path)
     names = list(rows[0])
     names = names[names.index(first) : names.index(last) + 1]
     CACHE.mkdir(parents=True, exist_ok=True)
@@ -147,7 +145,7 @@ def main():
     show("crowd-enVENT", hits)
 
     rows, x, emotions, appraisals = read(
-        corpora() / "enisear/enISEAR_appraisal_majority.tsv",
+        corpora() / ENISEAR,
         *("Prior_Emotion", "Attention", "Circumstance"),
     )
     hits.clear()

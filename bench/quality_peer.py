@@ -6,27 +6,22 @@ The files have the columns `text` and `label`. Prints one JSON object. Batches a
 length within shuffled windows, as the Hugging Face trainer's `group_by_length` does.
 """
 
-import csv
 import json
 import random
 import sys
+from pathlib import Path
 
 import torch
+from common import ROBERTA, read_records
 from transformers import (
     AutoModelForSequenceClassification,
     AutoTokenizer,
     get_linear_schedule_with_warmup,
 )
 
-ENCODER = "FacebookAI/roberta-base"
 EPOCHS, BATCH, WINDOW = 3, 16, 800
 
 Example = tuple[list[int], int]
-
-
-def read(path: str) -> list[dict[str, str]]:
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def batches(examples: list[Example]) -> list[list[Example]]:
@@ -41,14 +36,14 @@ def main() -> None:
     seed = int(sys.argv[4])
     random.seed(seed)
     torch.manual_seed(seed)
-    tables = [read(path) for path in sys.argv[1:4]]
+    tables = [read_records(Path(path)) for path in sys.argv[1:4]]
     labels = sorted({row["label"] for row in tables[0]})
-    tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+    tokenizer = AutoTokenizer.from_pretrained(ROBERTA)
     train, validation, test = (
         [(tokenizer(row["text"])["input_ids"], labels.index(row["label"])) for row in table]
         for table in tables
     )
-    model = AutoModelForSequenceClassification.from_pretrained(ENCODER, num_labels=len(labels))
+    model = AutoModelForSequenceClassification.from_pretrained(ROBERTA, num_labels=len(labels))
     groups = [
         {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.01},
         {"params": [p for p in model.parameters() if p.ndim == 1], "weight_decay": 0.0},

@@ -39,3 +39,8 @@ void check_contains(const char *text, const char *part, const char *file, int li
     print_error("\"%s\" is not in:\n%s\n", part, text);
     _fail(file, line);
 }
+
+void assert_prints(const char *script, const char *expected) {
+    g_auto(printed) text = shell(0, script);
+    assert_string_equal(text.out, expected);
+}

@@ -22,6 +22,8 @@ printed shell(int status, const char *script);
 /* The same for a script that succeeds and prints one JSON value. */
 json_t *shell_json(const char *script);
 
+void assert_prints(const char *script, const char *expected);
+
 #define assert_contains(text, part) check_contains((text), (part), __FILE__, __LINE__)
 void check_contains(const char *text, const char *part, const char *file, int line);
 

@@ -24,11 +24,6 @@ static void write_corpus(const char *path, bool reversed) {
     workspace_write(path, file->str);
 }
 
-static void assert_prints(const char *script, const char *expected) {
-    g_auto(printed) text = shell(0, script);
-    assert_string_equal(text.out, expected);
-}
-
 /* Values of the column that stand in more than one of a split's parts. */
 #define SHARED(column)                                                                             \
     "for f in s/train.csv s/validation.csv s/test.csv; do tail -n +2 $f | cut -d, -f" column       \

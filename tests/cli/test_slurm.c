@@ -13,11 +13,6 @@ static int start(void **state) {
     return 0;
 }
 
-static void assert_prints(const char *script, const char *expected) {
-    g_auto(printed) text = shell(0, script);
-    assert_string_equal(text.out, expected);
-}
-
 static void assert_same_result(const char *script, const char *local) {
     json_auto_t *result = shell_json(script), *expected = shell_json(local);
     assert_int_equal(json_object_del(result, "computed_on"), 0);
