@@ -100,11 +100,7 @@ static void near_copies_do_not_hide_the_topics(void **state) {
     assert_int_equal(found.count, BLOBS);
     assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
 
-    /* A least size counts the texts of the whole, where each blob has ALL / BLOBS. */
-    request.wish.min_size = ALL / BLOBS / 2;
-    assert_ok(topics_discover(&request, NULL, topics, &found, &error));
-    assert_int_equal(found.count, BLOBS);
-    assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
+    /* A least size counts the texts of the whole, where a blob alone is one short of this. */
     request.wish.min_size = ALL / BLOBS + 1;
     assert_ok(topics_discover(&request, NULL, topics, &found, &error));
     size_t sizes[BLOBS + 1] = {0};

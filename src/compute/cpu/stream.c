@@ -6,9 +6,9 @@
 
 enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
-/* calloc's large blocks are fresh pages, which it need not clear. The block's address is kept just
- * before the aligned start. */
-void *memory_new(size_t bytes) {
+/* Zeroed and aligned: calloc's large blocks are fresh pages, which it need not clear. The block's
+ * address is kept just before the aligned start. */
+static void *memory_new(size_t bytes) {
     const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ARENA_ALIGNMENT;
     char *block = bytes < PTRDIFF_MAX - HUGE_PAGE ? array_new(bytes + alignment, 1) : NULL;
     if (!block)

@@ -40,8 +40,7 @@ static inline cpu_stream *cpu_of(stream *queue) {
     return (cpu_stream *)queue;
 }
 
-/* Zeroed and aligned; on huge pages if it is large. */
-void *memory_new(size_t bytes);
+/* Frees a block from cpu_allocate. */
 void memory_free(void *memory);
 
 /* At least `bytes`, valid until the next call; NULL once the stream has failed. */
