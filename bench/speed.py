@@ -11,6 +11,7 @@ import sys
 import time
 from dataclasses import asdict
 from fnmatch import fnmatch
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from shutil import rmtree
@@ -100,11 +101,22 @@ def by_python(side: str, jobs: list[Job], env: dict[str, str]) -> list[Figures]:
     return measured
 
 
+def by_peer(case: Case, peer: str, jobs: list[Job]) -> list[Figures]:
+    """Its first run in an environment fills Python's and Numba's caches, and is not counted."""
+    used = CACHE / "used" / sha256(f"{sys.prefix} {peer}".encode()).hexdigest()
+    measure_peer = partial(by_python, case.peers[peer], env=case.env | PEER_ENV)
+    if not used.exists():
+        measure_peer(jobs)
+        used.parent.mkdir(parents=True, exist_ok=True)
+        used.touch()
+    return measure_peer(jobs)
+
+
 def measure(case: Case, side: str, jobs: list[Job]) -> list[Figures]:
     if "model" in case.options:  # or the first side would wait for the disk
         by_command(jobs[0], case.env)
     if side in case.peers:
-        return by_python(case.peers[side], jobs, case.env | PEER_ENV)
+        return by_peer(case, side, jobs)
     if side == "Python":
         return by_python("speed_side package", jobs, case.env)
     way = by_command if side == "command" else by_c

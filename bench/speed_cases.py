@@ -24,7 +24,7 @@ class Case:
     small: str
     large: str
     peers: dict[str, str]  # for each name, "MODULE FUNCTION ARGUMENT..."
-    rounds: int = 1  # the quickest counts
+    rounds: int = 2  # the quickest counts
     ways: tuple[str, ...] = ("command", "C", "Python")
     env: dict[str, str] = field(default_factory=dict)
 

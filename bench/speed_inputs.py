@@ -1,7 +1,7 @@
 """Writes the inputs of speed.py into a folder: python bench/speed_inputs.py FOLDER.
 
 The texts are those of GoEmotions' dev and test files, under Ekman's labels, and of SSEC. No default
-or kernel was tuned on them.
+was chosen on them. Profile with another SEED, so that the timed draw stays untuned.
 """
 
 import csv
@@ -20,12 +20,13 @@ from huggingface_hub import hf_hub_download
 REDDIT_SIZES = (1, 32, 48, 160, 500, 2500, 5000, 10000)
 TWEET_SIZES = (500, 2500)
 READ_ROWS = 1_000_000
+SEED = 1
 
 
 def shuffled(rows: list[Row]) -> list[Row]:
     """Distinct texts, since emotopic would spare itself the copies and the peers would not."""
     distinct = sorted({text.strip(): label for text, label in rows}.items())
-    return random.Random(0).sample(distinct, len(distinct))
+    return random.Random(SEED).sample(distinct, len(distinct))
 
 
 def reddit() -> list[Row]:
@@ -47,7 +48,7 @@ def tweets() -> list[Row]:
 
 def write_tables(folder: Path, rows: list[Row]) -> None:
     """For reading: each text is two of the corpus's, so that nearly all differ."""
-    chance = random.Random(0)
+    chance = random.Random(SEED)
     pairs = zip(chance.choices(rows, k=READ_ROWS), chance.choices(rows, k=READ_ROWS), strict=True)
     frame = pandas.DataFrame(
         [(f"{first} {second}", label) for (first, label), (second, _) in pairs],
