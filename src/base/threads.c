@@ -40,10 +40,10 @@ emo_status threads_start(emo_error *error) {
         return FAIL(error, EMO_NO_MEMORY,
                     "not enough memory or processes for %d threads (%s); pass fewer --threads",
                     team, strerror(failure));
+    started = team;
 #pragma omp parallel
     {
 #pragma omp barrier
     }
-    started = team;
     return EMO_OK;
 }
