@@ -1,9 +1,10 @@
-/* Small operations on arrays of floats. */
+/* Small operations on arrays. */
 #ifndef EMO_BASE_ARRAYS_H
 #define EMO_BASE_ARRAYS_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* For qsort: rising. */
 static inline int compare_floats(const void *left, const void *right) {
@@ -17,6 +18,13 @@ static inline bool rows_differ(const float *table, size_t rows, size_t width) {
         if (table[at] != table[at - width])
             return true;
     return false;
+}
+
+/* The root of `item` in a union-find forest, where a root is its own parent. */
+static inline int32_t forest_root(int32_t *parents, int32_t item) {
+    while (parents[item] != item)
+        item = parents[item] = parents[parents[item]];
+    return item;
 }
 
 #endif

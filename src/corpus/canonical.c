@@ -1,5 +1,6 @@
 #include "corpus/canonical.h"
 
+#include "base/arrays.h"
 #include "corpus/buffer.h"
 
 /* Threads would cost fewer rows more than they save. */
@@ -146,14 +147,8 @@ static emo_status order_rows(arranging *work, const uint64_t *keys, emo_error *e
     return EMO_OK;
 }
 
-static int32_t find_root(int32_t *parents, int32_t item) {
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 static void join(int32_t *parents, int32_t item, int32_t other) {
-    const int32_t a = find_root(parents, item), b = find_root(parents, other);
+    const int32_t a = forest_root(parents, item), b = forest_root(parents, other);
     parents[MAX(a, b)] = MIN(a, b);
 }
 

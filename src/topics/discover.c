@@ -31,7 +31,6 @@ static emo_status cluster(const fuzzy_graph *graph, topic_wish wish, uint64_t se
     TRY_ALLOC(positions, count * shape.width, error);
     TRY(umap_layout(graph, shape, seed, listener, positions, error));
     const point_set reduced = {count, shape.width, positions};
-    found->clustered = count;
     found->min_samples = choose_min_samples(count, wish);
     TRY(hierarchy_new(&reduced, found->min_samples, listener, &tree, error));
     TRY(choose_rule(tree, count, wish, &found->rule, error));
@@ -134,7 +133,7 @@ static emo_status try_sample(const discovery_request *request, const progress *l
         coarse.count < MIN(found->count, (size_t)request->wish.topics))
         return EMO_OK;
     *found = coarse;
-    found->sampled = true;
+    found->sample = count;
     for (size_t i = 0; i < count; i++)
         topics[order[i]] = sample->topics[i];
     TRY(topic_examples_vote(sample, all, order + count, all->count - count, true, listener, topics,

@@ -24,9 +24,8 @@ typedef struct discovery {
     size_t count; /* of topics; may be 0, or fewer than wished */
     int min_samples;
     cluster_rule rule;
-    size_t clustered; /* the texts that those settings are for */
-    bool sampled;     /* they are a sample, and the others took their neighbours' topics */
-    double recall;    /* of the graph's neighbours */
+    size_t sample; /* the texts that those settings are for, unless they are all; else 0 */
+    double recall; /* of the graph's neighbours */
 } discovery;
 
 /* Fills `topics`, one for each text. */

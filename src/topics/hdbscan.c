@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/arrays.h"
 #include "topics/spanning.h"
 
 /* Nodes below the count of points are points; node count + m is merge m. The last is the root. */

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "base/arrays.h"
 #include "topics/kdtree.h"
 
 enum { MIXED = -1, NOBODY = -1 };

@@ -17,11 +17,4 @@ typedef struct spanning_edge {
 emo_status spanning_tree(const point_set *points, int min_samples, const progress *listener,
                          spanning_edge *edges, emo_error *error);
 
-/* The root of `item` in a union-find forest, where a root is its own parent. */
-static inline int32_t forest_root(int32_t *parents, int32_t item) {
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 #endif

@@ -95,8 +95,7 @@ static void near_copies_do_not_hide_the_topics(void **state) {
     static int32_t topics[ALL];
     discovery found = {0};
     assert_ok(topics_discover(&request, NULL, topics, &found, &error));
-    assert_true(found.sampled);
-    assert_int_equal(found.clustered, SAMPLE);
+    assert_int_equal(found.sample, SAMPLE);
     assert_int_equal(found.count, BLOBS);
     assert_in_range(assert_clusters_are_pure(topics, ALL, BLOBS), 0, ALL / 50);
 
@@ -104,7 +103,7 @@ static void near_copies_do_not_hide_the_topics(void **state) {
     request.wish.min_size = ALL / BLOBS + 1;
     assert_ok(topics_discover(&request, NULL, topics, &found, &error));
     size_t sizes[BLOBS + 1] = {0};
-    assert_true(found.sampled);
+    assert_int_equal(found.sample, SAMPLE);
     assert_in_range(found.count, 1, BLOBS / 2);
     for (size_t point = 0; point < ALL; point++)
         sizes[topics[point] + 1]++;

@@ -86,13 +86,13 @@ static void topic_caveats(const audit_state *state, json_t *list) {
                          "has topic bias, not how much of the figures here is the labels' own "
                          "words.",
                          set->by_lda ? "LDA's word counts" : "saved topics"));
-    if (set->clustering.sampled)
+    if (set->clustering.sample)
         json_array_append_new(
             list,
             json_sprintf("All texts together form poor clusters, as many near copies do. So the "
                          "topics were found in a random %zu, and the other texts took their "
                          "neighbours' topics.",
-                         set->clustering.clustered));
+                         set->clustering.sample));
     if (set->count && 2 * set->outliers > rows)
         json_array_append_new(
             list, json_sprintf("%zu%% of the rows are in no topic, and the findings are about the "

@@ -50,11 +50,11 @@ static emo_status discover(const topic_search *search, const distinct_points *po
                       "A smaller --min-topic-size may give more.",
                       set->count, options->topics,
                       options->min_topic_size ? options->min_topic_size : LEAST_TOPIC_SIZE);
-    if (set->clustering.sampled && !search->erase_labels)
+    if (set->clustering.sample && !search->erase_labels)
         progress_note(listener,
                       "The %zu texts together form poor clusters, so the topics are those of a "
                       "random %zu, and the other texts take their neighbours'.",
-                      points->count, set->clustering.clustered);
+                      points->count, set->clustering.sample);
     if (graph->recall < LEAST_RECALL && !search->erase_labels)
         progress_note(listener,
                       "The embeddings have so little structure that the search found only %.0f%% "

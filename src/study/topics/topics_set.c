@@ -79,7 +79,7 @@ json_t *topic_set_origin_json(const topic_set *set) {
     const char *kind = !set->discovered ? NULL : set->by_lda ? "lda" : "embedding";
     const double recall = set->clustering.recall;
     json_t *sample =
-        set->clustering.sampled ? json_integer((json_int_t)set->clustering.clustered) : json_null();
+        set->clustering.sample ? json_integer((json_int_t)set->clustering.sample) : json_null();
     return json_pack("{ss ss? ss? so so}", "topic_source", set->discovered ? "discovered" : "given",
                      "topic_model", kind, "saved_topics", set->saved[0] ? set->saved : NULL,
                      "topic_sample", sample, "neighbour_recall",

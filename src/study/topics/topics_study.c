@@ -13,9 +13,8 @@ static json_t *clustering_json(const topic_set *set) {
     const discovery *found = &set->clustering;
     if (!set->discovered || set->by_lda || set->saved[0])
         return json_null();
-    return json_pack("{sI si si sI}", "texts", (json_int_t)found->clustered, "min_topic_size",
-                     found->rule.min_size, "min_samples", found->min_samples, "split_above",
-                     (json_int_t)found->rule.split_above);
+    return json_pack("{si si sI}", "min_topic_size", found->rule.min_size, "min_samples",
+                     found->min_samples, "split_above", (json_int_t)found->rule.split_above);
 }
 
 static json_t *lda_json(const topic_set *set) {
