@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/arrays.h"
 #include "blobs.h"
 #include "topics/hdbscan.h"
 #include "topics/spanning.h"
